@@ -1,0 +1,60 @@
+"""The `pureerm` command: find the subcommand's module, run it, and turn errors into exit statuses.
+
+Each subcommand is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pureerm import __version__
+from pureerm.errors import NoAnswerError, PureermError
+
+COMMANDS = {
+    "fit": "fit a model to a table of data",
+    "solve": "solve a system of equations, showing each step",
+    "explain": "show a topic's formula, slide, code and a worked example",
+    "figures": "draw the lectures' pictures",
+    "explore": "move a line with sliders and watch its error",
+    "verify": "check an implementation, and name its mistake",
+    "homework": "list, start, check and set assignments",
+    "grade": "grade submissions",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 success; 1 a negative verdict or no answer; 2 bad input."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has λ
+    try:
+        status = _run(sys.argv[1:] if argv is None else argv)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes stdout once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (PureermError, OSError) as error:
+        print(f"pureerm: {error}", file=sys.stderr)
+        return 1 if isinstance(error, NoAnswerError) else 2
+
+
+def _run(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="pureerm", description="Empirical risk minimisation and linear regression."
+    )
+    parser.add_argument("--version", action="version", version=f"pureerm {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in argv[:1]:  # importing only this one keeps start-up short
+            command = import_module(f"pureerm.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(argv or ["--help"])
+    return int(arguments.run(arguments))
