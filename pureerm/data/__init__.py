@@ -1,0 +1,1 @@
+"""Reading tables, writing files, and the data sets that ship with the package."""
