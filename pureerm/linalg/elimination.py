@@ -1,0 +1,113 @@
+"""Gaussian elimination with partial pivoting, on floats, Fractions or Decimals.
+
+The functions change a list of rows in place, and yield each row operation once it is done.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from pureerm.linalg.vector import dot
+
+Rows: TypeAlias = list[list[Any]]
+
+
+class Swap(NamedTuple):
+    """Rᵢ ↔ Rₖ."""
+
+    i: int
+    k: int
+
+
+class Subtract(NamedTuple):
+    """Rᵢ ← Rᵢ − factor·Rₖ."""
+
+    i: int
+    k: int
+    factor: Any
+
+
+class Divide(NamedTuple):
+    """Rᵢ ← Rᵢ / divisor."""
+
+    i: int
+    divisor: Any
+
+
+RowOperation: TypeAlias = Swap | Subtract | Divide
+
+
+def eliminate(
+    rows: Rows, is_noise: Callable[[int, int], bool] = lambda i, j: False
+) -> Iterator[Swap | Subtract]:
+    """Bring `rows` to echelon form. `is_noise(i, j)` may declare an entry a rounded zero.
+
+    >>> rows = [[1.0, 2.0], [4.0, 4.0]]
+    >>> list(eliminate(rows)), rows
+    ([Swap(i=0, k=1), Subtract(i=1, k=0, factor=0.25)], [[4.0, 4.0], [0.0, 1.0]])
+    """
+    k = 0  # the row that gets the next pivot
+    for j in range(len(rows[0])):
+        best = _choose_pivot(rows, k, j, is_noise)
+        if best is None:
+            continue
+        if best != k:
+            rows[k], rows[best] = rows[best], rows[k]
+            yield Swap(k, best)
+        yield from _clear(rows, k, j, range(k + 1, len(rows)))
+        k += 1
+
+
+def reduce_upward(rows: Rows) -> Iterator[RowOperation]:
+    """From echelon form to reduced echelon form: each pivot 1, and alone in its column."""
+    for k, j in reversed(list(enumerate(pivot_columns(rows)))):
+        pivot = rows[k][j]
+        if pivot != 1:
+            rows[k] = [entry / pivot if entry else entry for entry in rows[k]]
+            yield Divide(k, pivot)
+        yield from _clear(rows, k, j, range(k))
+
+
+def pivot_columns(rows: Sequence[Sequence[Any]]) -> list[int]:
+    """Where each nonzero row of an echelon form starts."""
+    return [next(j for j, entry in enumerate(row) if entry) for row in rows if any(row)]
+
+
+def replay(operations: Sequence[Swap | Subtract], b: Sequence[Any]) -> list[Any]:
+    """Do to a right-hand side what elimination did to the rows."""
+    c = list(b)
+    for operation in operations:
+        if type(operation) is Subtract:
+            i, k, factor = operation
+            c[i] -= factor * c[k]
+        else:
+            c[operation.i], c[operation.k] = c[operation.k], c[operation.i]
+    return c
+
+
+def back_substitute(U: Rows, c: Sequence[Any]) -> list[Any]:
+    """Solve Ux = c for upper triangular U, last row first: xᵢ = (cᵢ − Σⱼ₌ᵢ₊₁ Uᵢⱼxⱼ) / Uᵢᵢ."""
+    x: list[Any] = []
+    for i in reversed(range(len(c))):
+        x.insert(0, (c[i] - dot(U[i][i + 1 :], x)) / U[i][i])
+    return x
+
+
+def _choose_pivot(rows: Rows, k: int, j: int, is_noise: Callable[[int, int], bool]) -> int | None:
+    """The row, from k down, with the largest entry in column j: no factor then exceeds 1."""
+    for i in sorted(range(k, len(rows)), key=lambda i: abs(rows[i][j]), reverse=True):
+        if rows[i][j] and not is_noise(i, j):
+            return i
+        rows[i][j] -= rows[i][j]
+    return None
+
+
+def _clear(rows: Rows, k: int, j: int, others: range) -> Iterator[Subtract]:
+    """Subtract multiples of row k, so that the other rows have a zero in column j."""
+    pivot, rest = rows[k][j], rows[k][j + 1 :]
+    for i in others:
+        row = rows[i]
+        if row[j]:
+            factor = row[j] / pivot
+            row[j] -= row[j]  # a zero of the row's own kind, free of rounding
+            row[j + 1 :] = [a - factor * p for a, p in zip(row[j + 1 :], rest)]
+            yield Subtract(i, k, factor)

@@ -1,0 +1,33 @@
+"""Which rows each step of SGD sees. 10-315 gives both ways as "Stochastic Gradient Descent"."""
+
+from collections.abc import Iterator
+from random import Random
+
+from pureerm.linalg import as_count
+
+
+def uniform_draws(N: int, *, seed: int = 0) -> Iterator[list[int]]:
+    """i ~ Uniform({0, …, N − 1}) at each step, without end."""
+    N, random = as_count(N, "N"), seeded(seed)
+    while True:
+        yield [random.randrange(N)]
+
+
+def shuffled_epochs(N: int, *, batch_size: int = 1, seed: int = 0) -> Iterator[list[int]]:
+    """Epoch after epoch: shuffle the rows and cut them into batches. The last may be short.
+
+    >>> batches = shuffled_epochs(5, batch_size=2)
+    >>> [len(next(batches)) for _ in range(4)]
+    [2, 2, 1, 2]
+    """
+    order, random = list(range(as_count(N, "N"))), seeded(seed)
+    B = as_count(batch_size, "batch_size")
+    while True:
+        random.shuffle(order)
+        for first in range(0, N, B):
+            yield order[first : first + B]
+
+
+def seeded(seed: int) -> Random:
+    """A generator of its own, so that a run repeats whatever else draws random numbers."""
+    return Random(as_count(seed, "seed", least=0))
