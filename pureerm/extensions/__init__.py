@@ -1,0 +1,1 @@
+"""Where the lectures point onward: the same objective with another model, loss or regularizer."""
