@@ -1,0 +1,1 @@
+"""Check another implementation against the exact answer, and name its mistake."""

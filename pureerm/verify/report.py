@@ -1,0 +1,123 @@
+"""What the judge found, as text for people and as JSON for programs."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pureerm.verify.suite import Outcome, Problem
+from pureerm.verify.values import Function, conform, each, printable, show
+
+EXIT_STATUS = {"correct": 0, "fragile": 1, "other-convention": 1, "wrong": 1, "error": 2}
+MAX_DIGITS = 16.0
+
+
+class Finding(NamedTuple):
+    """How the candidate did on one case."""
+
+    problem: Problem
+    outcome: Outcome
+    error: float  # relative; infinite if there is nothing to compare
+    passed: bool
+
+    @property
+    def actual(self) -> Any:
+        return conform(self.outcome.value, self.problem.expected)
+
+    @property
+    def digits(self) -> float:
+        digits = -math.log10(self.error) if self.error else MAX_DIGITS
+        return round(min(max(0.0, digits), MAX_DIGITS), 1)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return dict(zip(self.problem.task.parameters, self.problem.case.arguments))
+
+    def lines(self, *, expected: bool = True) -> list[str]:
+        """The input and what came of it. Feedback on homework may leave out the answer."""
+        lines = [f"{name} = {show(value)}" for name, value in self.arguments.items()]
+        if expected:
+            lines.append(f"expected  {show(self.problem.expected)}")
+        if self.outcome.error:
+            return lines + printable(self.outcome.error).splitlines()
+        return [*lines, f"actual    {show(self.outcome.value)}"]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.problem.case.kind,
+            "input": {name: each(_for_json, value) for name, value in self.arguments.items()},
+            "expected": each(_for_json, self.problem.expected),
+            "actual": each(_for_json, self.outcome.value),
+            "error": self.outcome.error,
+        }
+
+
+class Report(NamedTuple):
+    """`verdict` is "correct", "fragile", "other-convention", "wrong" or "error"."""
+
+    verdict: str
+    summary: str
+    findings: Sequence[Finding] = ()
+    diagnosis: str | None = None  # the named mistake, weakness or convention
+    advice: str = ""
+    counterexample: Finding | None = None  # the smallest case that fails
+    convention: str | None = None  # the one in which it would be right
+    passes_at: float | None = None  # a looser tolerance at which it would be correct
+    changed: Sequence[str] = ()  # the parameters whose arguments it changed
+    notes: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return self.verdict == "correct"
+
+    @property
+    def digits_by_kind(self) -> dict[str, float]:
+        """The fewest correct digits on each kind of case."""
+        digits: dict[str, float] = {}
+        for finding in self.findings:
+            kind = finding.problem.case.kind
+            digits[kind] = min(digits.get(kind, MAX_DIGITS), finding.digits)
+        return digits
+
+    @property
+    def digits(self) -> float | None:
+        """The fewest correct digits on any case that counts."""
+        counted = [f.digits for f in self.findings if not f.problem.case.optional]
+        return None if self.verdict == "error" else min(counted, default=None)
+
+    def __str__(self) -> str:
+        lines = [f"{self.verdict}: {printable(self.summary)}"]
+        lines += filter(None, [self.advice, *self.notes])
+        if self.counterexample:
+            kind = self.counterexample.problem.case.kind
+            hard = "" if self.counterexample.problem.is_ordinary else f" ({kind})"
+            lines += ["", f"Smallest failing input{hard}:"]
+            lines += [f"  {line}" for line in self.counterexample.lines()]
+        if self.verdict not in ("wrong", "error"):
+            failed = {f.problem.case.kind for f in self.findings if not f.passed}
+            lines += ["", "Correct digits, at worst:"]
+            for kind, digits in self.digits_by_kind.items():
+                lines.append(f"  {digits:4.1f}  {kind}{'  (too few)' * (kind in failed)}")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "diagnosis": self.diagnosis,
+            "digits": self.digits,
+            "counterexample": self.counterexample.to_json() if self.counterexample else None,
+            "summary": self.summary,
+            "advice": self.advice or None,
+            "convention": self.convention,
+            "passes_at_tolerance": self.passes_at,
+            "digits_by_kind": self.digits_by_kind,
+            "changed_arguments": list(self.changed),
+            "notes": list(self.notes),
+        }
+
+
+def _for_json(entry: Any) -> Any:
+    """JSON has no NaN, infinity or function, so these become text."""
+    is_special = isinstance(entry, float) and not math.isfinite(entry)
+    return repr(entry) if is_special or isinstance(entry, Function) else entry

@@ -1,0 +1,176 @@
+"""Run the functions of one Python file in a child process, which returns only plain values."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pureerm.verify.process import Process
+from pureerm.verify.suite import Outcome
+from pureerm.verify.task import Case
+from pureerm.verify.values import Function, flat
+
+SCRIPT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "child.py")
+MAX_REPLY = 8 << 20  # bytes
+MAX_KILLS_IN_LOADING = 2
+
+
+class Child:
+    """One process serves every call, and is started again after one that kills it.
+
+    The file's top-level statements run one by one. One that fails is listed in `load_errors`
+    and, unless `strict`, the rest still run. `load_failure` is set if nothing can be called.
+
+    `setup` is Python that runs first, in a namespace of its own, before the process becomes
+    `user` (uid, gid): the place to import modules that this user cannot read.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        filename: str,
+        *,
+        seconds: float = 3,
+        load_seconds: float = 10,
+        megabytes: int = 2048,
+        strict: bool = False,
+        folder: str | None = None,  # where its own imports are found
+        setup: str = "",
+        user: tuple[int, int] | None = None,
+        python: Sequence[str] = (sys.executable,),
+        cwd: str | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        self.seconds, self.load_seconds, self.strict = seconds, load_seconds, strict
+        self.load_errors: list[str] = []
+        self.load_failure: str | None = None
+        self._source, self._filename, self._folder = source, filename, folder
+        self._start = ("start", setup, megabytes, user)
+        self._command, self._cwd, self._env = [*python, SCRIPT], cwd, env
+        self._fatal: set[int] = set()  # the statements that killed a process
+        self._process: Process | None = None
+
+    def __enter__(self) -> "Child":
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.end()
+
+    def load(self) -> None:
+        """Run the file, unless it is running. The first call does this by itself."""
+        while not self._process and not self.load_failure:
+            self._process = Process(
+                self._command, env=self._env, cwd=self._cwd, stderr=subprocess.DEVNULL
+            )
+            self.load_failure = self._run_file()
+        if self.load_failure:
+            self.close()
+
+    def call(
+        self,
+        name: str,
+        arguments: Sequence[Any] | None,
+        *,
+        inputs: str | None = None,
+        before: str = "",
+        seconds: float | None = None,
+    ) -> Outcome:
+        """Call `name`, which may be any expression; with None for arguments, just give its value.
+
+        `inputs` is "lists", "numpy" or "matrix"; by default, arrays if the file imports NumPy.
+        `before` is Python to run first in the setup's namespace, where `candidate` is the module.
+        """
+        self.load()
+        if self.load_failure:
+            return Outcome(error=self.load_failure, stopped=True)
+        return self._ask(seconds or self.seconds, "call", name, arguments, inputs, before)
+
+    def run(self, name: str, cases: Iterable[Case], **options: Any) -> list[Outcome]:
+        """An outcome for each case, up to the first that runs out of time or kills the process."""
+        outcomes = []
+        for case in cases:
+            outcomes.append(self.call(name, case.arguments, **options))
+            if outcomes[-1].stopped:
+                break
+        return outcomes
+
+    def _run_file(self) -> str | None:
+        opened = self._ask(max(self.load_seconds, 10), *self._start)
+        if not opened.error:
+            opened = self._ask(
+                self.load_seconds, "open", self._source, self._filename, self._folder
+            )
+        if opened.error:
+            return opened.error
+        for index, number in enumerate(opened.value):
+            error = (
+                None if index in self._fatal else self._ask(self.load_seconds, "run", index).error
+            )
+            if error and not self._process:
+                self._fatal.add(index)
+                line = self._source.split("\n")[number - 1].strip()[:200]
+                error += f"\n  {os.path.basename(self._filename)}, line {number}: {line}"
+            if error and error not in self.load_errors:
+                self.load_errors.append(error)
+            if error and (self.strict or len(self._fatal) > MAX_KILLS_IN_LOADING):
+                return error
+            if not self._process:
+                break
+        return None
+
+    def _ask(self, seconds: float, *request: Any) -> Outcome:
+        process, lines = self._process, []
+        assert process
+        message = json.dumps(request, default=encode).encode() + b"\n"
+
+        def exchange() -> None:
+            assert process.popen.stdin and process.popen.stdout
+            process.popen.stdin.write(message)
+            process.popen.stdin.flush()
+            lines.append(process.popen.stdout.readline(MAX_REPLY))
+
+        thread = process.in_background(exchange)
+        thread.join(seconds)
+        if thread.is_alive() and process.popen.poll() is None:
+            error = f"it gave no answer within {seconds:g} s: an endless loop, or just slow?"
+        elif not lines or not lines[0]:
+            error = process.ending()
+        elif outcome := _read(lines[0]):
+            return outcome
+        else:
+            error = "it sent something that is not a result"
+        self.close()
+        return Outcome(error=error, stopped=True)
+
+
+def encode(argument: Any) -> Any:
+    """JSON for the arguments that have none of their own."""
+    if isinstance(argument, Function):
+        return {"function": argument.source}
+    return argument.tolist() if hasattr(argument, "tolist") else float(argument)
+
+
+def _read(line: bytes) -> Outcome | None:
+    """The candidate shares the child's process, so a reply is checked like any other input."""
+    try:
+        reply = json.loads(line)
+        value, error = reply.get("value"), reply.get("error")
+        if line.count(b"[") > 100 and _depth(value) > 25:
+            return None
+        if any(isinstance(entry, dict) for entry in flat(value)):
+            return None
+        changed = tuple(map(int, reply.get("changed", ())))
+        return Outcome(value, error and str(error)[:3000], changed, str(reply["output"])[:3000])
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
+        return None
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0

@@ -1,0 +1,134 @@
+"""A task's cases for one seed, with their answers. Build it once to judge many candidates."""
+
+import math
+from fractions import Fraction
+from functools import cached_property
+from random import Random
+from typing import Any, NamedTuple
+
+from pureerm.errors import InputError, PureermError
+from pureerm.verify.task import ORDINARY, Case, Formula, Task
+from pureerm.verify.values import (
+    conform,
+    distance,
+    each,
+    exact,
+    flat,
+    is_finite,
+    rounded,
+    same_shape,
+)
+
+WELL_CONDITIONED = 100  # beyond this condition number, the allowed error grows in proportion
+NUDGE = 2.0**-40  # small enough to act linearly, large enough to show through rounding
+
+
+class Outcome(NamedTuple):
+    """What one call of a candidate gave: a plain value, or else an error."""
+
+    value: Any = None
+    error: str | None = None  # with the candidate's own line, where it has one
+    changed: tuple[int, ...] = ()  # the positions of the arguments that it changed
+    output: str = ""  # the start of what it printed
+    stopped: bool = False  # it ran out of time, or was never called: this shows nothing
+
+
+class Problem:
+    """One case, and all that is known about it before a candidate answers."""
+
+    def __init__(self, task: Task, case: Case) -> None:
+        self.task, self.case = task, case
+        self.is_ordinary = case.kind == ORDINARY
+        self.exact = [exact(argument) for argument in case.arguments]
+        self._answers: dict[Formula, Any] = {}
+
+    @cached_property
+    def expected(self) -> Any:
+        return rounded(self.task.oracle(*self.exact))
+
+    def answer(self, formula: Formula) -> Any:
+        """What a convention or a mistake gives here; None if it breaks down."""
+        if formula not in self._answers:
+            try:
+                self._answers[formula] = rounded(formula(*self.exact))
+            except (ArithmeticError, LookupError, ValueError, PureermError):
+                self._answers[formula] = None
+        return self._answers[formula]
+
+    def error(self, actual: Any) -> float:
+        """The relative error; or the excess in the objective, where other answers are as good."""
+        error, objective = distance(actual, self.expected), self.task.objective
+        actual = conform(actual, self.expected)
+        if self.case.unique or not (same_shape(actual, self.expected) and is_finite(actual)):
+            return error
+        if objective is None:
+            return 0.0  # nothing tells a right answer from a wrong one
+        least = objective(exact(self.expected), *self.exact)
+        excess = (objective(exact(actual), *self.exact) - least) / (abs(least) or 1)
+        return min(error, float(min(max(excess, 0), 1e300)))
+
+    def allows(self, error: float, tolerance: float) -> bool:
+        """Whether a method that is good to `tolerance` on easy input may be this far off here."""
+        if error <= tolerance:
+            return True
+        allowed = tolerance * self.amplification
+        return error <= allowed or (allowed >= 1 and not self.is_ordinary)
+
+    @property
+    def amplification(self) -> float:
+        return max(1.0, self.condition / WELL_CONDITIONED)
+
+    @cached_property
+    def condition(self) -> float:
+        """The relative change in the answer, for each relative change in the arguments.
+
+        Each float moves in proportion to the largest in its argument, which is how the rounding
+        errors of a backward stable method act.
+        """
+        if not self.case.unique:
+            return 1.0
+        if self.task.condition:
+            return float(self.task.condition(*self.exact))
+        random, changes = Random(0), []
+        for _ in range(3):
+            nudged = [exact(_nudge(argument, random)) for argument in self.case.arguments]
+            try:
+                changes.append(distance(rounded(self.task.oracle(*nudged)), self.expected))
+            except (ArithmeticError, LookupError, TypeError, ValueError):
+                return 1.0  # the floats are labels or the like, which cannot move
+        # A jump, as in a rank or a count, is no licence to be wrong.
+        return max(changes) / NUDGE if max(changes) < 0.01 else 1.0
+
+
+class Suite:
+    """The same task and seed always give the same cases."""
+
+    def __init__(self, task: Task, seed: int | str = 0) -> None:
+        self.task, self.seed = task, seed
+        self.cases = list(task.cases(Random(f"{task.name} {seed}")))
+        for case in self.cases:
+            if not isinstance(case, Case) or len(case.arguments) != len(task.parameters):
+                raise InputError(
+                    f"each case of {task.name} must be a Case with one argument for each "
+                    f"parameter of {task.signature}; got {case!r}."
+                )
+        if not any(case.kind == ORDINARY for case in self.cases):
+            raise InputError(f"{task.name} has no ordinary case. Give it at least one.")
+        self.problems = [Problem(task, case) for case in self.cases]
+        self._others: dict[str, Suite] = {}
+
+    def in_convention(self, name: str) -> "Suite":
+        if name not in self._others:
+            self._others[name] = Suite(self.task.in_convention(name), self.seed)
+        return self._others[name]
+
+
+def _nudge(argument: Any, random: Random) -> Any:
+    floats = [abs(x) for x in flat(argument) if isinstance(x, float) and math.isfinite(x)]
+    if not floats:
+        return argument
+    step = NUDGE * max(floats)
+    return each(
+        lambda x: Fraction(x + step * random.uniform(-1, 1)) if isinstance(x, float) else x,
+        argument,
+    )
