@@ -41,12 +41,14 @@ class Network:
     def initial_weights(self, *, seed: int = 0) -> Vector:
         """Random, since units that start alike stay alike. The output starts at 0.
 
-        A spread of 1/√inputs keeps each unit's sum near the bend of tanh, for inputs of size 1.
+        Dividing by √inputs keeps each unit's sum near the bend of tanh, for inputs of size 1.
+        With few inputs, the units must be steeper if they are to differ.
         """
         random, w = seeded(seed), []
         for inputs, units in self.shapes[:-1]:
-            for _ in range(units):
-                w += [random.gauss(0, 1), *(random.gauss(0, inputs**-0.5) for _ in range(inputs))]
+            gain = 1 + 1 / inputs
+            spreads = [gain] + [gain / math.sqrt(inputs)] * inputs
+            w += [random.gauss(0, spread) for spread in spreads * units]
         return vector_of(w + [0.0] * (self.size - len(w)))
 
     def predict(self, w: Vector, X: Matrix) -> Vector:

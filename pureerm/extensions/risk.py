@@ -109,7 +109,7 @@ def true_risk(
     require_one_each(len(losses), len(p), "probabilities")
     if min(p) < 0:
         raise InputError(f"probabilities[{p.index(min(p))}] is {min(p)}. Give 0 or more.")
-    if abs(sum(p) - 1) > (0 if is_exact(p) else 1e-9):
+    if not (sum(p) == 1 if is_exact(p) else math.isclose(sum(p), 1)):
         raise InputError(f"probabilities add up to {sum(p)}, not 1. Divide each by that sum.")
     return p @ losses
 

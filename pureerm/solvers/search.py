@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from itertools import count, islice, product
 from numbers import Real
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from pureerm.erm.objective import Objective
 from pureerm.errors import InputError
 from pureerm.linalg import MatrixLike, Scalar, Vector, as_count, as_matrix, as_scalar, as_vector
-from pureerm.linalg.scalars import as_items
+from pureerm.linalg.scalars import as_items, is_exact, to_float
 from pureerm.solvers.batches import seeded
 
 Searchable = Objective | Callable[[Vector], Scalar]
@@ -69,7 +70,8 @@ def evenly_spaced(low: Scalar, high: Scalar, points: int) -> Vector:
     """
     low, high = as_scalar(low, "low"), as_scalar(high, "high")
     gaps = _within_limit(as_count(points, "points", least=2)) - 1
-    return Vector((low * (gaps - i) + high * i) / gaps for i in range(gaps + 1))
+    axis = ((Fraction(low) * (gaps - i) + Fraction(high) * i) / gaps for i in range(gaps + 1))
+    return Vector(axis if is_exact([low, high]) else map(to_float, axis))  # rounded only once
 
 
 def _within_limit(points: int) -> int:
