@@ -1,9 +1,40 @@
-"""Empirical risk minimisation and linear regression in pure Python, right to the last digit."""
+"""Empirical risk minimisation and linear regression in pure Python, right to the last digit.
 
-from pureerm.calculus import gradient, hessian, jacobian
-from pureerm.erm import *
-from pureerm.errors import PureermError
-from pureerm.linalg import *
-from pureerm.solvers import *
+Each name is imported when it is first used, so that a command loads only what it needs.
+"""
+
+from importlib import import_module
+from typing import Any
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "errors": "PureermError",
+    "linalg": "Vector Matrix diagonal identity outer zeros solve inverse determinant rank "
+    "reduced_echelon_form null_space solution_set",
+    "calculus": "partial_derivative gradient jacobian hessian derivative derivative_shape",
+    "erm": "design_matrix feature_matrix polynomial_features LinearModel SquaredLoss L2 Objective "
+    "mse_objective ridge_objective residuals mse rmse mse_expanded mse_gradient",
+    "solvers": "normal_equations normal_equations_by_sums gradient_descent sgd shuffled_epochs "
+    "uniform_draws until_converged for_steps by_epoch grid_search random_search",
+    "fitting.least_squares": "least_squares ridge fit_sums",
+    "fitting.sums": "ExactSums",
+    "fitting.validation": "ridge_path cross_validate choose_lambda choose_degree",
+    "fitting.lasso": "lasso",
+    "fitting.absolute": "least_absolute_deviations",
+    "fitting.glm": "logistic_regression poisson_regression",
+    "verify": "check_gradient check_jacobian assert_correct",
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
+__all__ = list(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'pureerm' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"pureerm.{_HOME_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""What users call for an answer: the lectures' methods, with precision, scaling and statistics."""

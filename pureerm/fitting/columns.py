@@ -1,0 +1,205 @@
+"""A user's data, held exactly: floats, decimals and Fractions are all ratios of integers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from itertools import repeat
+from operator import mul, rshift
+from typing import Any, NamedTuple
+
+from pureerm.erm.features import as_degree, require_one_each
+from pureerm.errors import InputError
+from pureerm.linalg import MatrixLike, Scalar, VectorLike, as_vector
+from pureerm.linalg.matrix import is_table
+from pureerm.linalg.scalars import as_items, as_rows, as_scalars
+
+MAX_FEATURES = 20_000  # with their powers
+MAX_UNKNOWNS = 1_000  # the fewer of rows and features: time grows with its cube
+
+
+class Column(NamedTuple):
+    """Entry n is numerators[n] / denominator.
+
+    `kind` is int, Fraction or float, and decides the kind of the answer by Python's rule.
+    `rounded` says that the entries may have been rounded before they reached us.
+    """
+
+    numerators: Sequence[int]
+    denominator: int
+    kind: type
+    rounded: bool
+
+    def power(self, k: int) -> Column:
+        if k == 1:
+            return self
+        powers = list(map(pow, self.numerators, repeat(k)))
+        return self._replace(numerators=powers, denominator=self.denominator**k)
+
+    def take(self, rows: Iterable[int]) -> Column:
+        return self._replace(numerators=list(map(self.numerators.__getitem__, rows)))
+
+    def fractions(self) -> list[Fraction]:
+        return [Fraction(numerator, self.denominator) for numerator in self.numerators]
+
+
+class Terms(NamedTuple):
+    """What the weights multiply: each named input in turn, with its powers up to its degree."""
+
+    inputs: tuple[str, ...]
+    degrees: tuple[int, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.inputs[d] + f"^{k}" * (k > 1) for d, k in self.powers)
+
+    @property
+    def powers(self) -> list[tuple[int, int]]:
+        """(input, exponent) for each term."""
+        return [(d, k) for d, degree in enumerate(self.degrees) for k in range(1, degree + 1)]
+
+    def expand(self, inputs: Sequence[Column]) -> list[Column]:
+        return [inputs[d].power(k) for d, k in self.powers]
+
+
+class Features(NamedTuple):
+    """An X that is exact already, with a column for each input. Every fit accepts one as X."""
+
+    columns: Sequence[Column]
+    terms: Terms
+
+
+class Examples(NamedTuple):
+    """X, with a column for each term; y; and the rows' weights, if they have any."""
+
+    X: Sequence[Column]
+    y: Column
+    terms: Terms
+    sample_weights: Column | None = None
+
+    @property
+    def N(self) -> int:
+        return len(self.y.numerators)
+
+    @property
+    def kinds(self) -> frozenset[type]:
+        return frozenset(c.kind for c in (*self.X, self.y, self.sample_weights or self.y))
+
+    def take(self, rows: Sequence[int]) -> Examples:
+        s = self.sample_weights and self.sample_weights.take(rows)
+        return Examples([x.take(rows) for x in self.X], self.y.take(rows), self.terms, s)
+
+
+def exact_examples(
+    X: MatrixLike, y: VectorLike, *, degree: int = 1, sample_weights: VectorLike | None = None
+) -> Examples:
+    """Check a fit's data and make it exact, with exact powers."""
+    inputs, terms = as_features(X, degree=degree)
+    N, target = len(inputs[0].numerators), as_column(y, "y")
+    require_one_each(N, len(target.numerators), "y")
+    require_size(N, sum(terms.degrees))
+    s = None if sample_weights is None else _as_sample_weights(sample_weights, N)
+    return Examples(terms.expand(inputs), target, terms, s)
+
+
+def as_features(X: Any, *, degree: int = 1) -> Features:
+    """A table, DataFrame or flat list (one feature), column by column."""
+    degree = as_degree(degree)
+    if isinstance(X, Features):
+        degrees = tuple(max(own, degree) for own in X.terms.degrees)
+        return Features(X.columns, Terms(X.terms.inputs, degrees))
+    rows = as_items(X, "X")
+    if is_table(rows):
+        rows = as_rows(rows, "X")
+        require_size(1, len(rows[0]) * degree)
+        columns = [column_of(x, f"X[{{}}][{d}]") for d, x in enumerate(zip(*rows))]
+    else:
+        columns = [column_of(rows, "X[{}]")]
+    names = own_names(X) or tuple(f"x{d + 1}" for d in range(len(columns)))
+    return Features(columns, Terms(names, (degree,) * len(columns)))
+
+
+def own_names(X: Any) -> tuple[str, ...]:
+    """The column names of a DataFrame, or the name of a Series."""
+    if hasattr(X, "columns"):
+        return tuple(map(str, X.columns))
+    return (X.name,) if isinstance(getattr(X, "name", None), str) else ()
+
+
+def as_column(values: VectorLike, name: str) -> Column:
+    """A list, array or single column as a Column, or an error that calls it `name`."""
+    if isinstance(values, Column):
+        return values
+    items = as_items(values, name)
+    return column_of(as_vector(items, name) if is_table(items) else items, name + "[{}]")
+
+
+def column_of(values: Sequence[Any], position: str) -> Column:
+    """`position` is a pattern for errors, such as "X[{}][2]"."""
+    kinds = set(map(type, values))
+    if kinds != {float} or not math.isfinite(sum(values)):
+        values = as_scalars(values, position)
+        kinds = set(map(type, values))
+    if kinds == {int}:
+        return Column(tuple(values), 1, int, False)
+    if float not in kinds:
+        return Column(*over_one_denominator(values), Fraction, False)
+    sizes = list(filter(None, map(abs, values))) or [1.0]
+    smallest, largest = min(sizes), max(sizes)
+    if Fraction not in kinds and smallest > 1e-120 and largest < 2**53:
+        numerators, denominator = _scaled_floats(values, smallest)
+    else:
+        numerators, denominator = over_one_denominator(values)
+    return Column(numerators, denominator, float, denominator > 1 or largest >= 2**53)
+
+
+def over_one_denominator(values: Iterable[Scalar]) -> tuple[list[int], int]:
+    ratios = [value.as_integer_ratio() for value in values]
+    common = math.lcm(*{q for _, q in ratios})
+    return [p * (common // q) for p, q in ratios], common
+
+
+def gives_fractions(kinds: Iterable[type], *others: object) -> bool:
+    """Python's rule, for columns of these kinds beside other numbers such as λ."""
+    kinds = {*kinds, *map(type, others)}
+    return Fraction in kinds and float not in kinds
+
+
+def require_size(N: int, D: int) -> None:
+    if D > MAX_FEATURES or min(N, D) > MAX_UNKNOWNS:
+        raise InputError(
+            f"there are {D:,} features, powers included. The limit is {MAX_UNKNOWNS:,}, or "
+            f"{MAX_FEATURES:,} with at most {MAX_UNKNOWNS:,} rows. Choose fewer, or a lower degree."
+        )
+
+
+def refuse_ones(examples: Examples) -> None:
+    """A design matrix, fitted with an intercept too, would get θ₀ = 0 by surprise."""
+    for j, x in enumerate(examples.X):
+        if all(map(x.denominator.__eq__, x.numerators)):
+            raise ones_error(examples.terms.names[j])
+
+
+def ones_error(name: str) -> InputError:
+    return InputError(
+        f"column {name!r} is all ones, and the fit adds an intercept of its own. "
+        "Leave the column out, or pass intercept=False (on the command line, --no-intercept)."
+    )
+
+
+def _scaled_floats(values: Sequence[float], smallest: float) -> tuple[list[int], int]:
+    """`over_one_denominator`, several times faster: a power of two scales floats exactly."""
+    scale = 1 << (53 - math.frexp(smallest)[1])
+    numerators = list(map(math.trunc, map(mul, values, repeat(float(scale)))))
+    spare = math.gcd(scale, *numerators).bit_length() - 1
+    return list(map(rshift, numerators, repeat(spare))) if spare else numerators, scale >> spare
+
+
+def _as_sample_weights(values: VectorLike, N: int) -> Column:
+    s = as_column(values, "sample_weights")
+    require_one_each(N, len(s.numerators), "sample_weights")
+    if min(s.numerators) < 0:
+        n = next(n for n, s_n in enumerate(s.numerators) if s_n < 0)
+        raise InputError(f"sample_weights[{n}] is negative. Use 0 or more.")
+    return s

@@ -1,0 +1,197 @@
+"""Fitting by GD, SGD or minibatches: choosing the rate, and knowing when to stop.
+
+No test on the iterates alone can promise digits, because slow progress looks like arrival. So a
+run is measured against the minimiser that the fit's direct method found, and returns its own
+weights once they are close to that.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import islice
+from typing import Any, NamedTuple
+
+from pureerm.erm import Objective
+from pureerm.errors import ConvergenceError
+from pureerm.fitting.plan import Plan
+from pureerm.fitting.precise import Precise
+from pureerm.fitting.rates import Curvature
+from pureerm.fitting.scaling import Standardised
+from pureerm.linalg import Scalar, Vector, zeros
+from pureerm.linalg.scalars import to_float
+from pureerm.solvers import gradient_descent, sgd, shuffled_epochs
+from pureerm.solvers.stopping import follow
+
+GD_DIGITS = 7
+SGD_EXCESS = 0.003  # a stochastic run stops this far above the least objective
+
+_NAMES = {"gd": "gradient descent", "sgd": "SGD", "minibatch": "minibatch SGD"}
+
+
+class Problem(NamedTuple):
+    """J is a mean, never negative, over the weights u of `columns`.
+
+    `minimiser()` gives the answer (b, w), and `shortest` turns any (b, w) into the one with the
+    same predictions that the fit would report.
+    """
+
+    J: Objective
+    columns: Standardised
+    curvature: Curvature
+    minimiser: Callable[[], Precise]
+    shortest: Callable[[Precise], Precise] = lambda coefficients: coefficients
+
+
+def descend(problem: Problem, plan: Plan) -> tuple[Precise, dict[str, Any]]:
+    """The coefficients, and the `method`, `history` and `converged` of their Fit."""
+    run = _Descent(problem, plan)
+    try:
+        u = follow(run.iterates(), run.value, run.is_done, run.most_epochs).weights
+    except ConvergenceError:
+        raise ConvergenceError(run.failure()) from None
+    coefficients = problem.columns.coefficients(u)
+    if not plan.is_exact_count:
+        coefficients = problem.shortest(coefficients)
+    how = {"method": run.label(), "history": run.history, "converged": not plan.is_exact_count}
+    return coefficients, how
+
+
+class _Descent:
+    """One run, seen epoch by epoch."""
+
+    def __init__(self, problem: Problem, plan: Plan) -> None:
+        self.problem, self.plan, self.J = problem, plan, problem.J
+        N = self.J.N
+        self.batch_size = N if plan.method == "gd" else min(plan.batch_size, N)
+        self.per_epoch = -(-N // self.batch_size)
+        self.values: list[Any] = []
+        self.history: list[Scalar] = []  # the same, in the units of y
+        if plan.steps is not None:
+            self.most_steps = plan.steps
+        elif plan.method == "gd":
+            self.most_steps = min(max(100_000, 20_000_000 // N), 1_000_000)
+        else:
+            self.most_steps = self.per_epoch * max(200, 2_000_000 // (N + 10))
+        self.most_epochs = -(-self.most_steps // self.per_epoch)
+        self.next_check = 1
+        if not plan.is_exact_count:
+            self.answer = problem.minimiser()
+            self.least = float(self.J.value(problem.columns.weights(self.answer.fractions())))
+
+    @property
+    def steps(self) -> int:
+        return min((len(self.values) - 1) * self.per_epoch, self.most_steps)
+
+    def iterates(self) -> Iterator[Vector]:
+        """The start, the weights after each epoch, and the last if that ends none."""
+        J, plan, start = self.J, self.plan, zeros(len(self.J.X[0]))
+        if plan.method == "gd":
+            yield from gradient_descent(J, start, plan.rate or self.problem.curvature.rate(J.N))
+            return
+        batches = shuffled_epochs(J.N, batch_size=self.batch_size, seed=plan.seed)
+        batches = islice(batches, self.most_steps)
+        rates = self._falling_rates()
+        yield start
+        while True:
+            epoch = sgd(J, start, plan.rate or next(rates), islice(batches, self.per_epoch))
+            start = deque(epoch, maxlen=1).pop()
+            yield start
+
+    def value(self, u: Vector) -> Scalar:
+        J: Any = self.J.value(u)
+        self.values.append(J)
+        spread = self.problem.columns.target.spread
+        self.history.append(J if spread == 1 else J * to_float(spread) * to_float(spread))
+        if self.plan.progress:
+            self.plan.progress(self.steps, self.history[-1])
+        return self.values[-1]  # type: ignore[no-any-return]
+
+    def is_done(self, u: Vector) -> bool:
+        epochs = len(self.values) - 1
+        if self.plan.is_exact_count:
+            return epochs == self.most_epochs
+        if self.values[-1] > 1e6 * self.values[0]:
+            raise ConvergenceError
+        if self.plan.method != "gd":
+            allowed = SGD_EXCESS * self.least + 1e-14 * self.values[0]  # the least may be 0
+            return epochs > 0 and self.values[-1] - self.least <= allowed
+        if epochs < min(self.next_check, self.most_epochs):
+            return False
+        self.next_check = epochs * 11 // 10 + 1  # comparing exactly costs several steps
+        if self._is_hopeless():
+            raise ConvergenceError
+        return self._agrees(u)
+
+    def label(self) -> str:
+        plan = self.plan
+        name = _NAMES[plan.method] + f" (batches of {self.batch_size})" * (
+            1 < self.batch_size < self.J.N
+        )
+        steps = f"{self.steps:,} step" + "s" * (self.steps != 1)
+        if plan.is_exact_count:
+            label = f"{name}: exactly {steps} at rate {_short(plan.rate)}, not run to convergence"
+            rose = self.values[-1] > self.values[0]
+            return label + (f"; the objective rose, and {self._stable_rate()}" if rose else "")
+        if plan.method == "gd":
+            return f"{name}: {steps}, converged to {GD_DIGITS - 1} digits"
+        return f"{name}: {steps}, to within {SGD_EXCESS:.1%} of the least objective"
+
+    def failure(self) -> str:
+        plan, name = self.plan, _NAMES[self.plan.method]
+        if plan.rate and not self.values[-1] <= self.values[0]:
+            return (
+                f"{name} diverged at rate {_short(plan.rate)}: {self._stable_rate()}. "
+                "Lower the rate, or leave it out to have one chosen."
+            )
+        remedies = ["Allow more steps", "use the default method"]
+        if plan.rate:
+            remedies.insert(1, "leave out the rate so that the columns are standardised")
+        cause = f" Here {self._stable_rate()}." if plan.rate else ""
+        return (
+            f"{name} does not converge within {self.most_steps:,} steps.{cause} "
+            f"{', '.join(remedies[:-1])}, or {remedies[-1]}."
+        )
+
+    def _stable_rate(self) -> str:
+        return self.problem.curvature.describe(self.batch_size)
+
+    def _falling_rates(self) -> Iterator[float]:
+        """A rate for each epoch. It halves when J stops falling, each time after a longer wait."""
+        curvature = self.problem.curvature
+        rate = curvature.rate(self.J.N % self.batch_size or self.batch_size)
+        floor = min(rate, curvature.quiet_rate(SGD_EXCESS / 3))  # lower, and the run only stalls
+        best, waited, patience = math.inf, 0, 2
+        while True:
+            yield rate
+            waited = 0 if self.values[-1] < best else waited + 1
+            best = min(best, self.values[-1])
+            if waited >= patience:
+                rate, waited, patience = max(rate / 2, floor), 0, patience * 3 // 2
+
+    def _is_hopeless(self) -> bool:
+        """GD only slows down, so its latest pace bounds where the remaining steps can bring it."""
+        half = len(self.values) // 2
+        before, now = self.values[half] - self.least, self.values[-1] - self.least
+        needed = 1e-9 * self.values[0]
+        if half < 200 or not 0 < needed < now < before:
+            return False
+        return self.most_steps / half * math.log(before / now) < math.log(now / needed) / 2
+
+    def _agrees(self, u: Vector) -> bool:
+        """Each coefficient has its digits, unless it is next to nothing beside the others."""
+        if self.values[-1] - self.least > 1e-9 * self.values[0]:
+            return False
+        columns, answer = self.problem.columns, self.answer.fractions()
+        found = self.problem.shortest(columns.coefficients(u)).fractions()
+        tiny = columns.target.spread * Fraction(1 + columns.weights(answer).norm()) / 10**5
+        offsets = 1 + sum(abs(scale.mean / scale.spread) for scale in columns.scales)
+        units = [offsets, *(1 / scale.spread for scale in columns.scales)]
+        return all(
+            abs(f - a) * 10**GD_DIGITS <= max(abs(a), tiny * unit)
+            for f, a, unit in zip(found, answer, units)
+        )
+
+
+def _short(rate: Any) -> str:
+    return f"{float(rate):.15g}"

@@ -1,0 +1,75 @@
+"""How a caller wants a fit to be found: the options that every fit shares, checked once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pureerm.errors import InputError
+from pureerm.linalg import Scalar, as_count
+from pureerm.solvers.descent import as_rate
+
+DESCENTS = ("gd", "sgd", "minibatch")
+
+
+class Plan(NamedTuple):
+    """A method and its options.
+
+    With no `rate`, descent runs on standardised columns at a rate of its own choosing. With one,
+    it runs on the columns as given, from zero, on the objective divided by N.
+
+    `steps` counts updates. Alone it is the most that may be taken, and running out is an error.
+    With `rate` it is exactly how many to take, converged or not.
+
+    `progress(steps, objective)` is called after each pass over the data.
+    """
+
+    method: str
+    rate: Scalar | None
+    steps: int | None
+    batch_size: int
+    seed: int
+    progress: Callable[[int, Scalar], object] | None
+
+    @property
+    def is_descent(self) -> bool:
+        return self.method in DESCENTS
+
+    @property
+    def is_exact_count(self) -> bool:
+        return self.rate is not None and self.steps is not None
+
+
+def as_plan(
+    default: str,
+    method: str | None,
+    rate: Scalar | None,
+    steps: int | None,
+    batch_size: int | None,
+    seed: int,
+    progress: Callable[[int, Scalar], object] | None = None,
+    *,
+    others: Sequence[str] = DESCENTS,
+) -> Plan:
+    """`default` is a fit's own method, which takes no rate; `others` are those it also offers."""
+    method = default if method is None else method
+    if method not in (default, *others):
+        raise InputError(f"method is {method!r}. Choose from: {', '.join((default, *others))}.")
+    unused = {
+        "rate": rate is not None and method == default,
+        "steps": steps is not None and method == "closed-form",
+        "batch_size": batch_size is not None and method not in ("sgd", "minibatch"),
+    }
+    for option in filter(unused.get, unused):
+        remedy = f", or choose a method that takes it ({', '.join(others)})" if others else ""
+        raise InputError(f"the method {method} takes no {option}. Leave it out{remedy}.")
+    if batch_size is None:
+        batch_size = 32 if method == "minibatch" else 1
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress must be a function of (steps, objective); got {progress!r}.")
+    return Plan(
+        method,
+        None if rate is None else as_rate(rate),
+        None if steps is None else as_count(steps, "steps", least=0),
+        as_count(batch_size, "batch_size"),
+        as_count(seed, "seed", least=0),
+        progress,
+    )

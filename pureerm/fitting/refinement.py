@@ -1,0 +1,126 @@
+"""Solving Ax = b in integers to any number of digits, at little more than the cost of floats.
+
+Elimination in floats gives x to some digits. The residual b − Ax is then exact in integers, and
+solving for it gives as many digits again. Where floats give none, Decimals take their place.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
+from fractions import Fraction
+from typing import Any
+
+from pureerm.fitting.precise import Precise
+from pureerm.linalg.elimination import back_substitute, eliminate, replay
+from pureerm.linalg.vector import dot
+
+_FLOAT_BITS = 53
+_SPARE_BITS = 14  # what each round must gain at the least, before the size of A takes its toll
+
+
+def decimal_digits(digits: int) -> AbstractContextManager[Context]:
+    """Decimal arithmetic that never overflows, whatever context the caller has set."""
+    return localcontext(Context(prec=digits, Emax=MAX_EMAX, Emin=MIN_EMIN))
+
+
+class IntegerSystem:
+    """A symmetric, positive semi-definite matrix of ints. To solve with it, it must be definite.
+
+    Row and column j are divided by 2^eⱼ, which brings the diagonal near 1: call that Â.
+
+    >>> IntegerSystem([[2, 1], [1, 3]]).solve_exactly([1, 2]).fractions()
+    [Fraction(1, 5), Fraction(3, 5)]
+    """
+
+    def __init__(self, A: Sequence[Sequence[int]]) -> None:
+        self.A = A
+        self.e = [row[j].bit_length() // 2 for j, row in enumerate(A)]
+        self._eliminate(_FLOAT_BITS)
+
+    @property
+    def is_resolved(self) -> bool:
+        """Whether the present arithmetic can tell A from a singular matrix, with room to spare."""
+        return self.amplification < self._bits - _SPARE_BITS
+
+    def solutions(self, b: Sequence[int], exact: bool = False) -> Iterator[Precise]:
+        """Ever closer solutions, or with `exact` only the true one."""
+        return iter([self.solve_exactly(b)]) if exact else self._refine(b)
+
+    def solve_exactly(self, b: Sequence[int]) -> Precise:
+        """Enough digits of a fraction give it away, and multiplying by A confirms it."""
+        next_try = 0
+        for x in self._refine(b):
+            if any(x.errors) and x.denominator.bit_length() > next_try:
+                next_try = x.denominator.bit_length() * 5 // 4
+                guess = _simplest(x)
+                if guess.combined(self.A).numerators == [guess.denominator * b_i for b_i in b]:
+                    return guess
+        return x
+
+    def _refine(self, b: Sequence[int]) -> Iterator[Precise]:
+        x, r, denominator = [0] * len(b), list(b), 1  # A·x + r = b·denominator throughout
+        size = self._size(r)
+        while any(r):
+            while not self.is_resolved:
+                self._eliminate(3 * self._bits)
+            point = self._bits + 7
+            with self._arithmetic():
+                z = self._solve([_shift(r_i, 2 * point - size - e) for r_i, e in zip(r, self.e)])
+            up = max(0, point + max(self.e) - size)  # room for the new digits
+            step = [int(z_j) << (size + up - point - e) for z_j, e in zip(z, self.e)]
+            x = [(x_j << up) + step_j for x_j, step_j in zip(x, step)]
+            r = [(r_i << up) - dot(row, step) for r_i, row in zip(r, self.A)]
+            denominator <<= up
+            if not any(r):
+                break
+            before, size = size + up, self._size(r)
+            if size > before - 2:
+                self.amplification = math.inf  # no progress: the estimate was too hopeful
+                continue
+            # ‖error‖ ≤ ‖Â⁻¹‖·‖r̂‖, with a margin since the first is an estimate.
+            error = size + math.ceil(self.amplification) + len(b).bit_length() + 8
+            yield Precise(x, [1 << max(0, error - e) for e in self.e], denominator)
+        yield Precise(x, [0] * len(b), denominator)
+
+    def _size(self, r: Sequence[int]) -> int:
+        return max((r_i.bit_length() - e for r_i, e in zip(r, self.e) if r_i), default=0)
+
+    def _eliminate(self, bits: int) -> None:
+        """Eliminate Â, and estimate `amplification` = log₂‖Â⁻¹‖ by inverse iteration."""
+        self._bits, self.amplification, point = bits, math.inf, bits + 7
+        self._number: Callable[[Any], Any] = float if bits == _FLOAT_BITS else Decimal
+        number, e = self._number, self.e
+        with self._arithmetic():
+            self._U = [
+                [+number((a << point) >> (e_i + e_j)) for a, e_j in zip(row, e)]
+                for row, e_i in zip(self.A, e)
+            ]
+            self._operations = list(eliminate(self._U))
+            if all(row[j] for j, row in enumerate(self._U)):
+                once = self._solve([math.sin(j * j + 1.0) for j in range(len(e))])  # no pattern
+                growth = sum(map(abs, self._solve(once))) / sum(map(abs, once)) * (1 << point)
+                if growth < 1 << point:
+                    self.amplification = math.log2(int(growth) + 1)
+
+    def _solve(self, b: Sequence[Any]) -> list[Any]:
+        return back_substitute(self._U, replay(self._operations, list(map(self._number, b))))
+
+    def _arithmetic(self) -> AbstractContextManager[Any]:
+        return nullcontext() if self._number is float else decimal_digits(self._bits * 31 // 100)
+
+
+def _shift(x: int, bits: int) -> int:
+    """x·2^bits, rounded down."""
+    return x << bits if bits >= 0 else x >> -bits
+
+
+def _simplest(x: Precise) -> Precise:
+    """The fractions with the smallest common denominator that the known digits point to."""
+    limit, common = math.isqrt(x.denominator // (4 * max(x.errors))), 1
+    for x_j in x.numerators:
+        if common * 2 <= limit:
+            known = Fraction(x_j * common, x.denominator)
+            common *= known.limit_denominator(limit // common).denominator
+    nearest = [(2 * x_j * common + x.denominator) // (2 * x.denominator) for x_j in x.numerators]
+    return Precise(nearest, [0] * len(nearest), common)

@@ -1,0 +1,128 @@
+"""What a least squares or ridge fit says about itself, each computed when first asked for."""
+
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from pureerm.errors import NoAnswerError
+from pureerm.fitting.equations import Equations
+from pureerm.fitting.fit import Fit, linear_scores
+from pureerm.fitting.precise import Precise
+from pureerm.fitting.refinement import decimal_digits
+from pureerm.linalg import Scalar, Vector
+from pureerm.linalg.scalars import to_float
+from pureerm.linalg.vector import dot
+
+
+class LeastSquaresFit(Fit):
+    """A Fit with statistics. They come from the unrounded weights and the exact sums."""
+
+    def __init__(
+        self, coefficients: Precise, equations: Equations, *, lam: Scalar, **how: Any
+    ) -> None:
+        self._equations, C = equations, equations.C
+        how = {"model": "ridge" if lam else "least squares", "method": "closed form"} | how
+        super().__init__(
+            coefficients, C.raw.terms, rows=C.raw.rows, has_intercept=C.intercept, lam=lam, **how
+        )
+
+    @property
+    def rank(self) -> int:
+        """The rank of the design matrix, the intercept's column of ones included."""
+        return self._equations.rank + self.has_intercept
+
+    @cached_property
+    def dependencies(self) -> dict[str, tuple[str, ...]]:
+        """For each dependent column, the columns that make it up. A constant one has none."""
+        if self._equations.rank == len(self.weights):
+            return {}
+        names, relations = self.names, self._equations.dependence.relations
+        return {
+            names[j]: tuple(names[p] for p in sorted(relations[j].factors))
+            for j in sorted(relations)
+        }
+
+    @cached_property
+    def residuals(self) -> Vector:
+        """y − ŷ for each row."""
+        examples = self._equations.examples
+        if examples is None:
+            raise NoAnswerError("a fit from sums has no rows. Compute y − fit.predict(X).")
+        numerators, errors, denominator = self.coefficients
+        less_fit = Precise([*(-x for x in numerators), denominator], [*errors, 0], denominator)
+        return linear_scores(less_fit, [*examples.X, examples.y]).rounded(self.exact)
+
+    @property
+    def mse(self) -> Scalar:
+        """Σs(y − ŷ)² / Σs, where s is a row's weight."""
+        return self._rounded(self._mean_square)
+
+    @property
+    def rmse(self) -> float:
+        """√MSE."""
+        return square_root(self._mean_square)
+
+    @property
+    def r_squared(self) -> Scalar | None:
+        """1 − Σ(y − ŷ)²/Σ(y − ȳ)², with ȳ = 0 if there is no intercept. None if y never varies."""
+        C = self._equations.C
+        unit = C.n * C.raw.weight_denominator * C.raw.denominators[-1] ** 2
+        if not C.squares[-1]:
+            return None
+        explained = 1 - self._squared_error * unit / C.squares[-1]
+        return self._rounded(explained if self.exact or abs(explained) > 1e-50 else Fraction(0))
+
+    @cached_property
+    def standard_errors(self) -> tuple[float | None, ...]:
+        """√(σ̂²·(XᵀX)⁻¹ⱼⱼ) with σ̂² = Σ(y − ŷ)²/(N − rank); the intercept's first, if it has one.
+
+        None where the formula does not apply: for ridge, for a run of exactly so many steps, with
+        no rows to spare, and for a weight that dependent columns leave undetermined.
+        """
+        if self.lam or not self.converged or self.rows <= self.rank:
+            return (None,) * (len(self.weights) + self.has_intercept)
+        variance = self._squared_error / (self.rows - self.rank)
+        factors = _inverse_diagonal(self._equations)[not self.has_intercept :]
+        return tuple(None if f is None else square_root(variance * f) for f in factors)
+
+    @cached_property
+    def _squared_error(self) -> Fraction:
+        return self._equations.squared_error(self.coefficients)
+
+    @property
+    def _mean_square(self) -> Fraction:
+        raw = self._equations.C.raw
+        return self._squared_error * raw.weight_denominator / raw.total
+
+    def _rounded(self, x: Fraction) -> Scalar:
+        return x if self.exact else to_float(x)
+
+
+def square_root(x: Fraction) -> float:
+    """√x, even where x itself is beyond the range of floats."""
+    with decimal_digits(40):
+        return to_float(Fraction((Decimal(x.numerator) / x.denominator).sqrt()))
+
+
+def _inverse_diagonal(equations: Equations) -> list[Fraction | None]:
+    """The diagonal of (XᵀSX)⁻¹ for the design matrix, with None for undetermined weights."""
+    C, dependence = equations.C, equations.dependence
+    with decimal_digits(dependence.digits):
+        means = [Decimal(C.sums[p]) / C.n for p in dependence.pivots]
+        diagonal, offset = [Decimal(0)] * C.D, Decimal(0)
+        for v, size in dependence.remainders:
+            offset += dot(v, means) ** 2 / size
+            for p, v_p in zip(dependence.pivots, v):
+                diagonal[p] += v_p * v_p / size
+    unit = C.n * C.raw.weight_denominator
+    found: list[Fraction | None] = [unit * (Fraction(offset) + Fraction(1, C.n * C.raw.total))]
+    found += (unit * d * d * Fraction(x) for x, d in zip(diagonal, C.raw.denominators))
+    for j, (factors, _) in dependence.relations.items():
+        for p in (j, *factors):
+            found[p + 1] = None
+        # The intercept is undetermined too if the relation needs a constant.
+        terms = [C.sums[j], *(-t * C.sums[p] for p, t in factors.items())]
+        if abs(sum(terms)) * 10**13 > sum(map(abs, terms)):
+            found[0] = None
+    return found

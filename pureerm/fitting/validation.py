@@ -1,0 +1,187 @@
+"""Choosing λ or the degree by cross-validation, and the weights along a range of λ.
+
+The data is summed once. Each training set's sums are the whole less one fold's, and a fold's own
+sums give its squared error, so no row is visited again.
+"""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import reduce
+from operator import add
+from typing import NamedTuple
+
+from pureerm.erm.features import as_degree
+from pureerm.erm.regularizers import as_lambda
+from pureerm.extensions.splits import k_folds
+from pureerm.fitting.columns import Examples, as_column, as_features, exact_examples, refuse_ones
+from pureerm.fitting.equations import Equations
+from pureerm.fitting.least_squares import closed_form
+from pureerm.fitting.statistics import LeastSquaresFit, square_root
+from pureerm.fitting.sums import ExactSums, sums_of
+from pureerm.linalg import MatrixLike, Scalar, VectorLike
+from pureerm.linalg.scalars import as_items, to_float
+
+
+class Validation(NamedTuple):
+    """The mean of (y − ŷ)² over all rows, each predicted by the fit that did not see its fold."""
+
+    mse: float
+    standard_error: float
+    by_fold: tuple[float, ...]
+
+
+class Choice(NamedTuple):
+    """The candidate with the least cross-validated MSE, its fit on all rows, and every score."""
+
+    best: Scalar
+    fit: LeastSquaresFit
+    scores: dict[Scalar, Validation]
+
+
+def ridge_path(
+    X: MatrixLike,
+    y: VectorLike,
+    lams: VectorLike,
+    *,
+    intercept: bool = True,
+    degree: int = 1,
+    sample_weights: VectorLike | None = None,
+) -> tuple[LeastSquaresFit, ...]:
+    """`ridge` for each λ, in the order given. CS771, "Ridge Regression: Effect of Regularization".
+
+    >>> [fit.weights[0] for fit in ridge_path([1, 2, 3], [2, 3, 5], [0, 1, 4])]
+    [1.5, 1.0, 0.5]
+    """
+    lams = _as_lambdas(lams)
+    equations = _equations(_examples(X, y, intercept, degree, sample_weights), intercept)
+    return tuple(closed_form(equations, lam) for lam in lams)
+
+
+def cross_validate(
+    X: MatrixLike,
+    y: VectorLike,
+    *,
+    lam: Scalar = 0,
+    degree: int = 1,
+    folds: int = 10,
+    seed: int = 0,
+    intercept: bool = True,
+    standardise: bool = False,
+) -> Validation:
+    """Estimate the true risk of least squares or ridge from k folds.
+
+    With `standardise`, λ penalises the weights of columns scaled to variance 1, and each training
+    set learns that scaling from its own rows.
+    """
+    split = _Folds(_examples(X, y, intercept, degree), folds, seed, intercept, standardise)
+    return split.validate(as_lambda(lam))
+
+
+def choose_lambda(
+    X: MatrixLike,
+    y: VectorLike,
+    lams: VectorLike,
+    *,
+    degree: int = 1,
+    folds: int = 10,
+    seed: int = 0,
+    intercept: bool = True,
+    standardise: bool = False,
+) -> Choice:
+    """The λ that cross-validates best, all on the same folds. A tie goes to the larger."""
+    lams = _as_lambdas(lams)
+    split = _Folds(_examples(X, y, intercept, degree), folds, seed, intercept, standardise)
+    scores = {lam: split.validate(lam) for lam in lams}
+    best = min(scores, key=lambda lam: (scores[lam].mse, -lam))
+    return Choice(best, split.fit(best), scores)
+
+
+def choose_degree(
+    X: MatrixLike,
+    y: VectorLike,
+    degrees: Iterable[int],
+    *,
+    lam: Scalar = 0,
+    folds: int = 10,
+    seed: int = 0,
+    intercept: bool = True,
+    standardise: bool = False,
+) -> Choice:
+    """The degree that cross-validates best, all on the same folds. A tie goes to the lower.
+
+    >>> x = range(12)
+    >>> choose_degree(x, [x_n**2 for x_n in x], [1, 2, 3], folds=4).best
+    2
+    """
+    lam, features, target = as_lambda(lam), as_features(X), as_column(y, "y")
+    splits = {
+        degree: _Folds(
+            _examples(features, target, intercept, degree), folds, seed, intercept, standardise
+        )
+        for degree in [as_degree(degree) for degree in as_items(degrees, "degrees")]
+    }
+    scores = {degree: split.validate(lam) for degree, split in splits.items()}
+    best = min(scores, key=lambda degree: (scores[degree].mse, degree))
+    return Choice(best, splits[best].fit(lam), dict(scores.items()))
+
+
+class _Folds:
+    """The equations of each training set, beside the sums of the fold that it leaves out."""
+
+    def __init__(
+        self, examples: Examples, k: int, seed: int, intercept: bool, standardise: bool
+    ) -> None:
+        self.standardise = standardise
+        held_out = k_folds(examples.N, k, seed=seed)
+        tests = [examples.take(rows) for rows in held_out]
+        if len(examples.X) > examples.N:  # D² sums would cost more than the rows do
+            self.tests = [_equations(test, intercept) for test in tests]
+            rest = (sorted(set(range(examples.N)).difference(rows)) for rows in held_out)
+            self.trainings = [_equations(examples.take(rows), intercept) for rows in rest]
+            self.whole = _equations(examples, intercept)
+        else:
+            parts = [ExactSums.of(test) for test in tests]
+            whole = reduce(add, parts)
+            self.tests = [Equations(part, intercept) for part in parts]
+            self.trainings = [Equations(whole - part, intercept) for part in parts]
+            self.whole = Equations(whole, intercept, examples)
+
+    def validate(self, lam: Scalar) -> Validation:
+        errors = [
+            test.squared_error(training.solve(lam, False, self._factors(training)))
+            for training, test in zip(self.trainings, self.tests)
+        ]
+        sizes = [test.C.raw.rows for test in self.tests]
+        mse = Fraction(sum(errors), sum(sizes))
+        by_fold = [error / size for error, size in zip(errors, sizes)]
+        spread = sum(size * (m - mse) ** 2 for m, size in zip(by_fold, sizes))
+        variance = Fraction(spread, sum(sizes) * (len(sizes) - 1))
+        return Validation(to_float(mse), square_root(variance), tuple(map(to_float, by_fold)))
+
+    def fit(self, lam: Scalar) -> LeastSquaresFit:
+        return closed_form(self.whole, lam, self._factors(self.whole))
+
+    def _factors(self, equations: Equations) -> Sequence[Scalar] | None:
+        """Penalising a standardised weight is penalising wⱼ² times the variance of column j."""
+        if not self.standardise:
+            return None
+        C = equations.C
+        columns = zip(C.squares[: C.D], C.raw.denominators)
+        return [Fraction(square, C.n * C.raw.total * d * d) or 1 for square, d in columns]
+
+
+def _examples(
+    X: MatrixLike, y: VectorLike, intercept: bool, degree: int, s: VectorLike | None = None
+) -> Examples:
+    examples = exact_examples(X, y, degree=degree, sample_weights=s)
+    if intercept:
+        refuse_ones(examples)
+    return examples
+
+
+def _equations(examples: Examples, intercept: bool) -> Equations:
+    return Equations(sums_of(examples), intercept, examples)
+
+
+def _as_lambdas(lams: VectorLike) -> list[Scalar]:
+    return [as_lambda(lam, f"lams[{i}]") for i, lam in enumerate(as_items(lams, "lams"))]
