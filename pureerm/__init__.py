@@ -23,6 +23,9 @@ _HOMES = {
     "fitting.lasso": "lasso",
     "fitting.absolute": "least_absolute_deviations",
     "fitting.glm": "logistic_regression poisson_regression",
+    "data.datasets": "load_dataset",
+    "data.generators": "make_line make_sine make_outliers make_linear make_sparse make_classes "
+    "make_counts make_clusters",
     "verify": "check_gradient check_jacobian assert_correct",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
