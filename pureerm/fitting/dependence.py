@@ -29,13 +29,13 @@ def rounding_share(C: Centred, j: int) -> float:
     """(rounding in column j / its spread)², or 0 for a column that carries no rounding.
 
     Printing to 15 digits moves a number by up to 5e-15 of itself, so we allow 1e-14. A column
-    that hardly varies (timestamps in seconds, to the microsecond) gets a tenth of its spread at
-    most, but never less than the rounding of a float.
+    that hardly varies (timestamps in seconds, to the microsecond) gets a thousandth of its spread
+    at most, but never less than the rounding of a float.
     """
     if not C.raw.rounded[j] or not C.squares[j]:
         return 0.0
     offset = min(C.n * C.raw.squares[j], C.squares[j] << 200) / C.squares[j]
-    return max(min(1e-28 * offset, 1e-2), 2.3e-16**2 * offset)
+    return max(min(1e-28 * offset, 1e-6), 2.3e-16**2 * offset)
 
 
 class Dependence:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from decimal import ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 
 from pureerm.extensions.convexity import largest_stable_rate
@@ -55,7 +55,8 @@ class Curvature:
     def describe(self, batch_size: int) -> str:
         is_whole = batch_size == len(self._Z)
         curvature = self.overall if is_whole else self.steepest
-        limit = Context(4, ROUND_FLOOR).plus(Decimal(2 / curvature if curvature else math.inf))
+        rate = 2 / curvature if curvature else math.inf
+        limit = Context(4, ROUND_FLOOR).create_decimal(f"{rate:.12g}")  # never above the truth
         scope = "stable rate" if is_whole else "rate that is stable on every example"
         return f"the largest {scope} is {float(limit):.4g}"
 

@@ -1,0 +1,107 @@
+import math
+import pickle
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import fractions, matrices, sizes, vectors
+
+from pureerm import Matrix, PureermError, Vector, diagonal, identity, outer, zeros
+
+A = Matrix([[1, 2, 3], [4, 5, 6]])
+
+
+def test_vector_arithmetic_by_hand():
+    u, v = Vector([1, -2]), Vector([3, 4])
+    assert (u + v, u - v, -u, 3 * u, u * 3) == ([4, 2], [-2, -6], [-1, 2], [3, -6], [3, -6])
+    assert (v / 2, u @ v, [1, 1] - u, (1, 1) - (-u)) == ([1.5, 2], -5, [0, 3], [2, -1])
+    assert u != v and zeros(2) == [0, 0]
+
+
+def test_norms_by_hand():
+    v = Vector([3, -4])
+    assert (v.norm(), v.norm(1), v.norm(math.inf)) == (5, 7, 4)
+    assert Matrix([[1, 2], [2, -4]]).norm() == 5
+    assert Vector([3e200, 4e200]).norm() == pytest.approx(5e200)
+
+
+def test_matrix_arithmetic_by_hand():
+    assert A.shape == (2, 3) and A.T == [[1, 4], [2, 5], [3, 6]]
+    assert A @ Vector([1, 0, -1]) == [-2, -2] and Vector([1, -1]) @ A == [-3, -3, -3]
+    assert A @ A.T == [[14, 32], [32, 77]] and [[0, 1]] @ A == [[4, 5, 6]]
+    assert A + A == 2 * A == A * 2 == [[2, 4, 6], [8, 10, 12]]
+    assert A - 2 * A == -A == [[-1, -2, -3], [-4, -5, -6]]
+    assert A / 2 == [[0.5, 1, 1.5], [2, 2.5, 3]]
+    assert outer([1, 2], [3, 4, 5]) == [[3, 4, 5], [6, 8, 10]]
+    assert diagonal([2, 3]) == [[2, 0], [0, 3]] and identity(2) == [[1, 0], [0, 1]]
+
+
+def test_slicing():
+    assert (A[1], A[1, 2], A[:, 1], A[0, 1:]) == ([4, 5, 6], 6, [2, 5], [2, 3])
+    assert A[1:, :2] == Matrix([[4, 5]]) and A[:1] == Matrix([[1, 2, 3]])
+    assert type(A[0][1:]) is Vector
+
+
+def test_reprs():
+    M = Matrix([[Fraction(-1, 2), 10], [3, 4]])
+    assert repr(M) == "Matrix([[-1/2, 10],\n        [   3,  4]])"
+    assert M._repr_latex_() == r"$\begin{bmatrix} -\frac{1}{2} & 10 \\ 3 & 4 \end{bmatrix}$"
+    assert r"1.5 \times 10^{-7} \\ 2" in Vector([1.5e-7, 2])._repr_latex_()
+
+
+@pytest.mark.parametrize(
+    ("compute", "shapes"),
+    [
+        (lambda: A @ A, r"\(2, 3\) @ shape \(2, 3\)"),
+        (lambda: A + A.T, r"\(2, 3\) \+ shape \(3, 2\)"),
+        (lambda: A @ Vector([1, 2]), r"\(2, 3\) @ shape \(2,\)"),
+        (lambda: Vector([1, 2, 3]) @ A, r"\(3,\) @ shape \(2, 3\)"),
+        (lambda: Vector([1]) - Vector([1, 2]), r"\(1,\) - shape \(2,\)"),
+    ],
+)
+def test_a_shape_error_names_both_shapes(compute, shapes):
+    with pytest.raises(PureermError, match=shapes):
+        compute()
+
+
+@pytest.mark.parametrize("compute", [lambda: A * A, lambda: A[0] * A[0], lambda: A * A[0]])
+def test_star_points_to_the_matrix_product(compute):
+    with pytest.raises(PureermError, match="use @"):
+        compute()
+
+
+def test_they_are_immutable_values():
+    rows = [[1, 2]]
+    M = Matrix(rows)
+    rows[0][0] = M.tolist()[0][0] = 9
+    assert M == [[1, 2]] and len({M, Matrix([[1, 2]])}) == 1
+    assert pickle.loads(pickle.dumps((A, A[0]))) == (A, A[0])
+    with pytest.raises(TypeError):
+        M[0][0] = 5
+
+
+def test_fractions_stay_exact_beside_ints():
+    assert Vector([1, Fraction(1, 2)]) / 3 == [Fraction(1, 3), Fraction(1, 6)]
+    assert (Matrix([[1], [Decimal("0.1")]]) / 3)[:, 0] == [Fraction(1, 3), Fraction(1, 30)]
+
+
+def test_numpy_goes_in_and_out():
+    np = pytest.importorskip("numpy")
+    big = Vector(np.array([2**62, 1]))
+    assert big @ big == 2**124 + 1
+    assert np.asarray(A).shape == (2, 3) and np.asarray(A[0]).tolist() == [1, 2, 3]
+    assert type(np.float64(2) * A[0]) is Vector and Matrix(np.eye(2)) == identity(2)
+
+
+@given(st.data(), sizes, sizes, sizes, sizes, fractions)
+def test_algebraic_laws(data, K, L, M, N, t):
+    A, B, B2, C = (data.draw(matrices(*shape)) for shape in [(K, L), (L, M), (L, M), (M, N)])
+    u, v = data.draw(vectors(K)), data.draw(vectors(L))
+    assert (A @ B) @ C == A @ (B @ C)
+    assert A @ (B + t * B2) == A @ B + t * (A @ B2)
+    assert (A @ B).T == B.T @ A.T and A.T.T == A
+    assert identity(K) @ A == A == A @ identity(L)
+    assert (u @ A) @ v == u @ (A @ v)
+    assert outer(u, v) @ v == (v @ v) * u

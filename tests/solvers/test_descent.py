@@ -1,0 +1,110 @@
+from collections import Counter
+from fractions import Fraction
+from itertools import chain, islice
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from strategies import problems, seeds
+
+from pureerm import (
+    PureermError,
+    by_epoch,
+    for_steps,
+    gradient_descent,
+    mse_objective,
+    sgd,
+    shuffled_epochs,
+    uniform_draws,
+    until_converged,
+)
+from pureerm.errors import ConvergenceError
+
+J = mse_objective([[1, 0], [1, 2]], [1, 5])  # least at (1, 2); stable below a rate of 0.38
+TENTH = Fraction(1, 10)
+
+
+def first(count, items):
+    return list(islice(items, count))
+
+
+def test_gradient_descent_by_hand():
+    steps = first(3, gradient_descent(J, [0, 0], TENTH))
+    assert steps == [[0, 0], [6 * TENTH, 1], [Fraction(22, 25), Fraction(37, 25)]]
+
+
+def test_sgd_by_hand():
+    steps = list(sgd(J, [0, 0], TENTH, [[1], [0]]))
+    assert steps == [[0, 0], [1, 2], [1, 2]]
+    assert list(sgd(J, [0, 0], TENTH, [[0]]))[1] == [2 * TENTH, 0]
+
+
+@given(problems())
+def test_sgd_on_the_whole_batch_is_gradient_descent(problem):
+    X, y, w = problem
+    J, batches = mse_objective(X, y), shuffled_epochs(len(y), batch_size=len(y))
+    assert first(3, sgd(J, w, TENTH, batches)) == first(3, gradient_descent(J, w, TENTH))
+
+
+@given(st.integers(1, 20), st.integers(1, 25), seeds)
+def test_each_shuffled_epoch_sees_each_row_once(N, B, seed):
+    batches = shuffled_epochs(N, batch_size=B, seed=seed)
+    for _ in range(2):
+        epoch = first(-(-N // B), batches)
+        assert sorted(chain(*epoch)) == list(range(N))
+        assert all(len(batch) == B for batch in epoch[:-1])
+
+
+def test_epochs_are_shuffled_anew():
+    one, two = first(2, shuffled_epochs(20, batch_size=20))
+    assert one != two and one != sorted(one)
+
+
+def test_uniform_draws_are_uniform_and_repeat_rows():
+    draws = [i for (i,) in first(4000, uniform_draws(4))]
+    assert sorted(Counter(draws)) == [0, 1, 2, 3]
+    assert all(900 < count < 1100 for count in Counter(draws).values())
+    assert any(len(set(draws[i : i + 4])) < 4 for i in range(0, 40, 4))
+
+
+@pytest.mark.parametrize("batches", [uniform_draws, shuffled_epochs])
+def test_the_seed_decides_the_batches(batches):
+    assert first(30, batches(9)) == first(30, batches(9, seed=0)) != first(30, batches(9, seed=1))
+
+
+def test_until_converged_reaches_the_minimum():
+    run = until_converged(J, gradient_descent(J, [0, 0], 0.3))
+    assert list(run.weights) == pytest.approx([1, 2], abs=1e-7)
+    assert run.history[0] == 13 and list(run.history) == sorted(run.history, reverse=True)
+
+
+def test_the_tolerance_is_a_share_of_the_first_gradient():
+    J = mse_objective([[1]], [1000])  # each step of 1/4 halves the gradient
+    assert until_converged(J, gradient_descent(J, [0], 0.25), tolerance=1 / 8).steps == 3
+    assert until_converged(J, gradient_descent(J, [1000], 0.25)).steps == 0
+
+
+@pytest.mark.parametrize(
+    ("rate", "message"),
+    [(1e9, "diverged. Lower"), (0.4, "after 50 steps. Lower"), (1e-15, "after 50 steps. Allow")],
+)
+def test_a_run_that_has_not_converged_is_no_answer(rate, message):
+    with pytest.raises(ConvergenceError, match=message):
+        until_converged(J, gradient_descent(J, [0, 0], rate), max_steps=50)
+
+
+def test_exactly_so_many_steps():
+    run = for_steps(J, gradient_descent(J, [0, 0], TENTH), 1)
+    assert run == ([6 * TENTH, 1], (13, Fraction(74, 25))) and run.steps == 1
+    assert for_steps(J, gradient_descent(J, [0, 0], TENTH), 0).weights == [0, 0]
+
+
+def test_by_epoch_counts_the_short_last_batch():
+    assert list(by_epoch(range(8), 5, batch_size=2)) == [0, 3, 6]
+    assert list(by_epoch(range(8), 5)) == [0, 5]
+
+
+@pytest.mark.parametrize("rate", [0, -0.1])
+def test_the_rate_must_be_positive(rate):
+    with pytest.raises(PureermError, match="positive rate"):
+        next(gradient_descent(J, [0, 0], rate))
