@@ -77,7 +77,9 @@ def k_means(
     if start is None:
         starts = [_spread_out(J, k, random) for _ in range(restarts)]
         # The last rounds are many and change J little, so only the winner goes through them.
-        start = min(starts, key=lambda centres: _settle(J, centres, 1e-4)[2][-1])
+        # More rows make that tail longer.
+        tolerance = min(3e-6 * math.sqrt(len(J.X)), 1e-3)
+        start = min(starts, key=lambda centres: _settle(J, centres, tolerance)[2][-1])
         return _in_order_of_appearance(Clustering(*_settle(J, start, None)))
     return Clustering(*_settle(J, _points(_as_start(start, J.X, k, "k")), None))
 
@@ -137,7 +139,8 @@ def _settle(
         history = follow(rounds, value, is_done, MAX_ROUNDS).history
     except ConvergenceError:
         raise ConvergenceError(
-            f"the alternation has not settled within {MAX_ROUNDS:,} rounds. Give another start."
+            f"the alternation has not settled within {MAX_ROUNDS:,} rounds. "
+            "Give another start, or none."
         ) from None
     return seen[0][0], seen[0][1], history[:-1]
 
