@@ -16,7 +16,15 @@ _HOMES = {
     "erm": "design_matrix feature_matrix polynomial_features LinearModel SquaredLoss L2 Objective "
     "mse_objective ridge_objective residuals mse rmse mse_expanded mse_gradient",
     "solvers": "normal_equations normal_equations_by_sums gradient_descent sgd shuffled_epochs "
-    "uniform_draws until_converged for_steps by_epoch grid_search random_search",
+    "uniform_draws until_converged for_steps by_epoch grid_search random_search evenly_spaced",
+    "extensions.risk": "ZeroOneLoss TwoClassLoss empirical_risk best_hypothesis true_risk "
+    "sampled_risk",
+    "extensions.splits": "train_test_split k_folds",
+    "extensions.convexity": "definiteness condition_number largest_stable_rate mse_hessian "
+    "ridge_hessian",
+    "extensions.network": "Network",
+    "fitting.network": "neural_network",
+    "fitting.unsupervised": "k_means low_rank",
     "fitting.least_squares": "least_squares ridge fit_sums",
     "fitting.sums": "ExactSums",
     "fitting.validation": "ridge_path cross_validate choose_lambda choose_degree",
@@ -24,6 +32,7 @@ _HOMES = {
     "fitting.absolute": "least_absolute_deviations",
     "fitting.glm": "logistic_regression poisson_regression",
     "data.datasets": "load_dataset",
+    "data.table": "read_table",
     "data.generators": "make_line make_sine make_outliers make_linear make_sparse make_classes "
     "make_counts make_clusters",
     "verify": "check_gradient check_jacobian assert_correct",

@@ -10,7 +10,6 @@ import pureerm
 
 LAYERS = ["errors", "linalg", "calculus", "erm", "solvers"]  # the reading path
 LAYERS += ["extensions", "fitting", "data", "show", "verify", "grading", "cli"]
-)
 PACKAGE = Path(pureerm.__file__).parent
 MODULES = {
     path.relative_to(PACKAGE).as_posix(): ast.parse(path.read_text(encoding="utf-8"))

@@ -9,7 +9,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any, NamedTuple
 
 from pureerm.erm import Objective
@@ -91,11 +91,13 @@ class _Descent:
             return
         batches = shuffled_epochs(J.N, batch_size=self.batch_size, seed=plan.seed)
         batches = islice(batches, self.most_steps)
-        rates = self._falling_rates()
+        full, short = divmod(J.N, self.batch_size)
         yield start
-        while True:
-            epoch = sgd(J, start, plan.rate or next(rates), islice(batches, self.per_epoch))
-            start = deque(epoch, maxlen=1).pop()
+        for rate in repeat(plan.rate) if plan.rate else self._falling_rates():
+            start = _last(sgd(J, start, rate, islice(batches, full)))
+            if short:  # at a rate of our own, its rows count no more than the others'
+                rate = plan.rate or rate * short / self.batch_size
+                start = _last(sgd(J, start, rate, islice(batches, 1)))
             yield start
 
     def value(self, u: Vector) -> Scalar:
@@ -114,7 +116,7 @@ class _Descent:
         if self.values[-1] > 1e6 * self.values[0]:
             raise ConvergenceError
         if self.plan.method != "gd":
-            allowed = SGD_EXCESS * self.least + 1e-14 * self.values[0]  # the least may be 0
+            allowed = SGD_EXCESS * self.least + 1e-22 * self.values[0]  # the least may be 0
             return epochs > 0 and self.values[-1] - self.least <= allowed
         if epochs < min(self.next_check, self.most_epochs):
             return False
@@ -159,7 +161,7 @@ class _Descent:
     def _falling_rates(self) -> Iterator[float]:
         """A rate for each epoch. It halves when J stops falling, each time after a longer wait."""
         curvature = self.problem.curvature
-        rate = curvature.rate(self.J.N % self.batch_size or self.batch_size)
+        rate = curvature.rate(self.batch_size)
         floor = min(rate, curvature.quiet_rate(SGD_EXCESS / 3))  # lower, and the run only stalls
         best, waited, patience = math.inf, 0, 2
         while True:
@@ -191,6 +193,10 @@ class _Descent:
             abs(f - a) * 10**GD_DIGITS <= max(abs(a), tiny * unit)
             for f, a, unit in zip(found, answer, units)
         )
+
+
+def _last(iterates: Iterator[Vector]) -> Vector:
+    return deque(iterates, maxlen=1).pop()
 
 
 def _short(rate: Any) -> str:

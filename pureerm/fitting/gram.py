@@ -5,11 +5,12 @@ one long int, with a slot for each column, and one multiplication serves all its
 """
 
 from collections.abc import Sequence
-from operator import mul
+from itertools import repeat
+from operator import add, lshift, mul
 
 from pureerm.linalg.vector import dot
 
-_BLOCK = 2048  # rows at a time, so that the packed ints stay in the processor's cache
+_BLOCK = 512  # rows at a time, so that the packed ints stay in the processor's cache
 
 
 def gram_matrix(
@@ -33,7 +34,7 @@ def gram_matrix(
         packed: Sequence[int] = ()
         for i, (j, width) in enumerate(zip(order, widths)):
             x = columns[j][block]
-            packed = [(row << width) + x_n for row, x_n in zip(packed, x)] if i else x
+            packed = list(map(add, map(lshift, packed, repeat(width)), x)) if i else x
             sums[i] += dot(packed, x if weights is None else map(mul, x, weights[block]))
     G = [[0] * len(order) for _ in order]
     for i, (j, rest) in enumerate(zip(order, sums)):

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import chain
-from operator import add, mul, sub
+from itertools import chain, repeat
+from operator import add, sub
 from typing import Any, TypeAlias, overload
 
 from pureerm.linalg.notation import latex_matrix
 from pureerm.linalg.scalars import Scalar, as_count, as_rows, as_scalars, is_exact
-from pureerm.linalg.vector import Vector, VectorLike, as_vector, shape_error, vector_of
+from pureerm.linalg.vector import Vector, VectorLike, as_vector, shape_error, sumprod, vector_of
 
 MatrixLike: TypeAlias = Iterable[Any]
 
@@ -73,7 +73,7 @@ class Matrix:
             raise shape_error(self.shape, "@", other.shape)
         if type(other) is Matrix:
             return matrix_of(self @ column for column in other.T).T
-        return vector_of([sum(map(mul, row, other)) for row in self._rows])
+        return vector_of(map(sumprod, self._rows, repeat(other)))
 
     def __rmatmul__(self, v: VectorLike) -> Any:
         """vᵀA = Σᵢ vᵢ·(row i), which has the entries of Aᵀv."""
@@ -106,6 +106,8 @@ class Matrix:
     @overload
     def __getitem__(self, index: slice | tuple[slice, slice]) -> Matrix: ...
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int:
+            return self._rows[index]
         i, j = index if isinstance(index, tuple) else (index, slice(None))
         if not isinstance(i, slice):
             return self._rows[i][j]

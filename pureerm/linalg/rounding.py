@@ -35,6 +35,7 @@ class FloatEchelon:
         self.U = [row[:] for row in self.A]
         self.operations: list[Swap | Subtract] = []
         self.pivots: list[int] = []
+        self._square: Rows = []  # the pivots' rows and columns of U
         # Row i of U is row i of A less multiples of the pivot rows: Lᵢ of U's, or Eᵢ of A's.
         self._L: Rows = [[] for _ in A]
         self._E: Rows = [[] for _ in A]
@@ -66,16 +67,18 @@ class FloatEchelon:
         the test carry the units of row i and column j, so units never decide it.
         """
         if self._sizes[0] != j:
-            U = [[row[p] for p in self.pivots] for row in self.U[: len(self.pivots)]]
-            column = [row[j] for row in self.U[: len(U)]]
-            z = list(map(abs, back_substitute(U, column)))
-            Uz = [abs(u) + dot(map(abs, row), z) for u, row in zip(column, U)]
+            column = [row[j] for row in self.U[: len(self.pivots)]]
+            z = list(map(abs, back_substitute(self._square, column)))
+            Uz = [abs(u) + dot(map(abs, self._square[k][k:]), z[k:]) for k, u in enumerate(column)]
             self._sizes = j, Uz, [size + dot(L_k, Uz) for size, L_k in zip(Uz, self._L)]
         _, Uz, LUz = self._sizes
         error = _EPSILON * (dot(self._L[i], Uz) + dot(map(abs, self._E[i]), LUz))
         if abs(self.U[i][j]) <= 4 * error:  # the entries of A may carry a few roundings too
             return True
         self.pivots.append(j)
+        for kept, row in zip(self._square, self.U):
+            kept.append(row[j])
+        self._square.append([0.0] * len(Uz) + [self.U[i][j]])
         for L_i, E_i in zip(self._L[len(Uz) :], self._E[len(Uz) :]):
             L_i.append(0.0)
             E_i.append(0.0)

@@ -56,7 +56,7 @@ class Vector(tuple[Scalar, ...]):
         """uᵀv = Σ uᵢvᵢ."""
         if len(getattr(v, "shape", ())) == 2:
             return NotImplemented  # vᵀA is the Matrix's job
-        product: Scalar = dot(self, self._partner(v, "@"))
+        product: Scalar = sumprod(self, self._partner(v, "@"))
         return product
 
     __radd__ = __add__
@@ -114,6 +114,10 @@ def zeros(D: int) -> Vector:
 def dot(u: Iterable[Any], v: Iterable[Any]) -> Any:
     """Σ uᵢvᵢ, unchecked, for any kind of number."""
     return sum(map(mul, u, v))
+
+
+# The same for equal lengths. From Python 3.12 it is built in, and about twice as fast.
+sumprod = getattr(math, "sumprod", dot)
 
 
 # Results of arithmetic skip the checks that a user's input gets.

@@ -1,0 +1,55 @@
+"""Timing two things side by side, and the data to time them on."""
+
+import gc
+import os
+import subprocess
+import time
+from random import Random
+
+
+def side_by_side(*jobs, rounds=5, seconds=6):
+    """The best time of each job. They take turns, so that noise falls on all alike."""
+    best, deadline = [float("inf")] * len(jobs), time.perf_counter() + seconds
+    for _ in range(rounds):
+        for i, job in enumerate(jobs):
+            gc.collect()
+            start = time.perf_counter()
+            job()
+            best[i] = min(best[i], time.perf_counter() - start)
+        if time.perf_counter() > deadline:
+            break
+    return best
+
+
+def run(*command):
+    """Run a whole process, and return its peak memory in MB."""
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return usage.ru_maxrss / 1024
+
+
+class Data(Random):
+    def rows(self, N, D):
+        """Gaussian features, and a linear target with noise."""
+        w = [self.gauss(0, 1) / D**0.5 for _ in range(D)]
+        for _ in range(N):
+            x = [self.gauss(0, 1) for _ in range(D)]
+            yield x, sum(a * b for a, b in zip(w, x)) + self.gauss(0, 1)
+
+    def table(self, N, D):
+        X, y = zip(*self.rows(N, D))
+        return list(X), list(y)
+
+    def file(self, path, N, D):
+        with open(path, "w") as file:
+            print(*(f"x{d + 1}" for d in range(D)), "y", sep=",", file=file)
+            for x, y in self.rows(N, D):
+                print(",".join(f"{value:.6f}" for value in (*x, y)), file=file)
+        return path
+
+
+def duration(seconds):
+    return f"{seconds:,.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
