@@ -1,0 +1,230 @@
+"""Finding the table in a file's first lines: its separator, its header and its first row."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from pureerm.data.cells import MISSING, NEAR_NUMBER, NUMBER, TEXT, kind_of, kind_of_column, quoted
+from pureerm.data.lines import SEPARATORS, Row, is_comment, rows_of, split
+from pureerm.errors import InputError
+
+SAMPLE_ROWS, SAMPLE_SIZE = 150, 100_000  # rows, and characters, that decide the layout
+
+_RUN_TOGETHER = re.compile(r"(?=.*\d)[-+\d.e]*(?:[,;|\s][-+\d.e]*)+")  # 5;2 or 1, or 2 3
+_EXPORT_DETAIL = re.compile(r"(?i).*:\s*$|(export|creat|generat|download|print)ed\b|source$|title$")
+
+
+class Layout(NamedTuple):
+    """Rows have `width` cells and start at line `start`. `names` is None without a header."""
+
+    separator: str
+    width: int
+    names: Sequence[str] | None
+    header_line: int
+    start: int
+    titles: Sequence[int]  # the lines above the table that are not part of it
+
+
+def find_layout(block: Sequence[str], first: int, header: bool | None) -> Layout:
+    """`block` starts at line `first`. `header` says if the first row is one; None is to look."""
+    lines = [line for line in block if line.strip(" \t,;|") and not is_comment(line)]
+    if not lines:
+        raise InputError(
+            "the file is empty" + ", but for comments" * any(map(is_comment, block))
+            + f", after line {first - 1:,}" * (first > 1) + ". Give a table with rows of data."
+        )  # fmt: skip
+    size = min(SAMPLE_ROWS, max(8, SAMPLE_SIZE // max(map(len, lines[:SAMPLE_ROWS]))))
+    separator = max(SEPARATORS, key=lambda separator: _score(lines[:size], separator))
+    rows = list(islice(rows_of(block, first, separator, ['"']), size))
+    body = _commonest_width(rows)
+    if not body or (width := max(row.reach for row in body)) < 2:
+        raise InputError(
+            f"the file has one column only: {quoted(lines[-1])}. Give two or more, with commas, "
+            "semicolons, tabs or spaces between them."
+        )
+    table = _Sample(rows, body, width)
+    if header is not None:
+        top = rows[0] if header else None
+    else:
+        top = table.header() or table.commented_header(block, first, separator)
+    if top is None:
+        start = rows[0].line if header is False else table.start_without_header()
+        return Layout(separator, width, None, 0, start, [r.line for r in rows if r.line < start])
+    below = [row for row in rows if row.line > top.line]
+    if not below:
+        raise InputError(f"the file has a header on line {top.line:,}, but no rows of data.")
+    names = table.names(top, separator, block[below[0].line - first])
+    titles = [row.line for row in rows if row.line < top.line]
+    return Layout(separator, len(names), names, top.line, below[0].line, titles)
+
+
+def _score(lines: Sequence[str], separator: str) -> float:
+    """How many lines this separator cuts into equally many cells, with a number among them."""
+    present = separator + "\t" * (separator == " ")
+    if not any(character in line for line in lines for character in present):
+        return 0
+    try:
+        rows = [Row(0, next(split([line], separator))) for line in lines]
+    except csv.Error:
+        return 0
+    score = 0.0
+    for _, cells in _commonest_width(rows):
+        kinds = list(map(kind_of, cells))
+        odd = (cell.strip() for cell, kind in zip(cells, kinds) if kind != NUMBER)
+        if any(len(cell) < 100 and _RUN_TOGETHER.fullmatch(cell) for cell in odd):
+            score += 0.5 * kinds.count(NUMBER) / len(cells) + 0.1 * (separator != " ")
+        else:
+            score += 1 if NUMBER in kinds or NEAR_NUMBER in kinds else 0.1
+    return score * (0.6 if separator == " " else 1)  # text has spaces in it too
+
+
+def _commonest_width(rows: Sequence[Row]) -> list[Row]:
+    """The rows of that width. Rows with numbers count most, and of those the later ones."""
+    votes: Counter[int] = Counter()
+    for n, (_, cells) in enumerate(rows):
+        if len(cells) > 1:
+            votes[len(cells)] += 10_000 * (NUMBER in map(kind_of, cells)) + 1000 + n
+    width = max(votes, key=votes.__getitem__, default=0)
+    return [row for row in rows if len(row.cells) == width]
+
+
+class _Sample:
+    """The first rows of a file. `body` are those of the usual width, `numeric` their columns of
+    numbers, and `above` the rows before the first that is plainly data."""
+
+    def __init__(self, rows: Sequence[Row], body: Sequence[Row], width: int) -> None:
+        self.rows, self.width = rows, width
+        numbered = [row for row in body if NUMBER in map(kind_of, row.cells)]
+        self.body = numbered or body[1:] or body
+        self.columns = list(zip(*(row.cells for row in self.body)))[:width]
+        self.numeric = [j for j, c in enumerate(self.columns) if kind_of_column(c) == NUMBER]
+        data = next(filter(self._is_plainly_data, rows), self.body[0])
+        self.above = [row for row in rows if row.line < data.line]
+
+    def header(self) -> Row | None:
+        """The last row above the data that reads as names, or a fuller one just above that."""
+        if not self.numeric:  # a table of text
+            top = next(row for row in self.rows if row.filled > 1 or row is self.rows[-1])
+            return None if all(map(self._recurs, [top] * self.width, range(self.width))) else top
+        top = self.rows[0]
+        if not top.cells[0].strip() and counts_from(top.cells[1:]) == 0:
+            return top  # pandas numbers the columns that have no names
+        candidates = list(filter(self._reads_as_names, self.above))
+        if not candidates:
+            return None
+        top = candidates.pop()
+        for upper in reversed(candidates):
+            # Then `top` holds units, or bad cells, and is refused when it is read as a row.
+            between = sum(upper.line <= row.line < top.line for row in self.above)
+            if between == top.line - upper.line and upper.fits(max(self.width, top.reach)):
+                is_detail = upper.filled == 2 and _EXPORT_DETAIL.match(upper.cells[0])
+                top = upper if upper.filled >= top.filled and not is_detail else top
+        is_aside = not self._spans(top) and top.line + 1 not in (row.line for row in self.rows)
+        return None if is_aside else top
+
+    def commented_header(self, block: Sequence[str], first: int, separator: str) -> Row | None:
+        """NumPy and gnuplot write the names as a comment, just above the first row."""
+        line = self.rows[0].line - 1
+        if line < first or not block[line - first].startswith("#"):
+            return None
+        text = block[line - first].lstrip("# ")
+        top = Row(line, next(split([text[:SAMPLE_SIZE]], separator)))
+        return top if top.reach == self.width and self._reads_as_names(top) else None
+
+    def start_without_header(self) -> int:
+        """Past any title. A first row that is partly names is refused, whatever columns we use."""
+        lines = {row.line for row in self.rows}
+        titles = [
+            row.line
+            for row in self.above
+            if _is_name(row.cells[0])
+            and (0 in self.numeric or not row.fits(self.width) or row.filled == 1)
+            and (row.filled == 1 or (not row.fits(self.width) and row.line + 1 not in lines))
+        ]
+        top = next(row for row in self.rows if row.line not in titles)
+        for j in self.numeric if top.fits(self.width) else ():
+            if kind_of(top.cells[j]) not in (NUMBER, NEAR_NUMBER, MISSING):
+                raise InputError(
+                    f"line {top.line:,}, column {j + 1}: {quoted(top.cells[j].strip())} is not a "
+                    "number. Correct it. If this line is the header, pass --header; if it is a "
+                    f"title, --skip {top.line}."
+                )
+        if top.fits(self.width) and self._is_numbered(top):
+            raise InputError(
+                f"line {top.line:,} may be a header with numbers for names, or a row of data. "
+                "Pass --header or --no-header."
+            )
+        return top.line
+
+    def names(self, top: Row, separator: str, first_line: str) -> list[str]:
+        """One for each column. R gives its column of row names none."""
+        names = [cell.strip() for cell in top.cells]
+        if top.reach == self.width + 1 and names[0].endswith(":"):  # NIST's "Data:  y  x"
+            del names[0]
+        elif len(names) == self.width - 1 and len(set(self.columns[0])) == len(self.body):
+            counts = separator != "," and counts_from(self.columns[0]) in (0, 1)
+            if counts or first_line.startswith('"') or 0 not in self.numeric:
+                names.insert(0, "")
+        reach, usual = Row(0, names).reach, len(self.body[0].cells)
+        if len(names) < self.width or reach > usual:
+            causes = {
+                " ": "Put quotes around names that have spaces",
+                ",": "Put quotes around cells that have commas, such as decimal commas",
+            }
+            raise InputError(
+                f"the header on line {top.line:,} has {reach} names, but line "
+                f"{self.body[0].line:,} has {usual} cells. "
+                f"{causes.get(separator, 'Give each column a name')}, "
+                f"or pass --skip {top.line} if that line is not the header."
+            )
+        return names[: max(reach, self.width)]
+
+    def _is_plainly_data(self, row: Row) -> bool:
+        cells = row.cells
+        return len(cells) >= self.width and all(kind_of(cells[j]) == NUMBER for j in self.numeric)
+
+    def _spans(self, row: Row) -> bool:
+        return self.width - 1 <= len(row.cells) and row.reach <= len(self.body[0].cells)
+
+    def _reads_as_names(self, row: Row) -> bool:
+        if row.filled < 2:
+            return False
+        if len(row.cells) < self.width or not self._spans(row):
+            return NUMBER not in map(kind_of, row.cells)
+        over_numbers = [row.cells[j] for j in self.numeric]
+        names = sum(map(_is_name, over_numbers))
+        if not names or NUMBER in map(kind_of, over_numbers):
+            return False
+        # One word over the only column of numbers may be a bad cell. Its neighbours tell.
+        texts = set(range(self.width)).difference(self.numeric)
+        return names > 1 or not any(self._recurs(row, j) for j in texts)
+
+    def _recurs(self, row: Row, j: int) -> bool:
+        cell = row.cells[j].strip() if j < len(row.cells) else ""
+        others = (other.cells[j].strip() for other in self.body if other is not row)
+        return bool(cell) and cell in others
+
+    def _is_numbered(self, top: Row) -> bool:
+        """Whether a first row of 2019, 2020, … or of 0, 1, 2, … is unlike the rows below it."""
+        start = counts_from([top.cells[j] for j in self.numeric])
+        below = [[r.cells[j].strip() for r in self.body if r is not top] for j in self.numeric]
+        if start == 0:
+            return len(below) > 2 and not any(all(map(str.isdecimal, c)) for c in below)
+        years = [cell for cells in below for cell in cells if re.fullmatch(r"(19|20)\d\d", cell)]
+        return len(below) > 1 and start is not None and 1900 <= start < 2100 and not years
+
+
+def _is_name(cell: str) -> bool:
+    return kind_of(cell) == TEXT and not re.match(r"\W{0,3}\d+(?!\d|st|nd|rd|th|_)", cell.strip())
+
+
+def counts_from(cells: Iterable[str]) -> int | None:
+    """k, if the cells are k, k + 1, k + 2, …"""
+    cells = [cell.strip() for cell in cells]
+    if not cells or not cells[0].isdecimal() or len(cells[0]) > 18:
+        return None
+    k = int(cells[0])
+    return k if all(cell == str(k + n) for n, cell in enumerate(cells)) else None

@@ -1,0 +1,60 @@
+"""A totals row would be a huge outlier. It shows itself by its label, or by its numbers."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from pureerm.data.blocks import Block
+from pureerm.data.cells import quoted
+from pureerm.errors import InputError
+from pureerm.fitting.columns import Column
+
+TOTAL = re.compile(
+    r"(?i)\W{0,3}(?:(grand |sub-? ?)?(totals?|sum|summe|gesamt|average|mean))(?: [(\w].*)?\W{0,3}"
+)
+_PLAIN_LABELS = ("total", "totals", "sum", "summe", "gesamt")
+
+
+def without_totals(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The same blocks, or an error if the last has a row that is labelled as totals."""
+    for block in blocks:
+        yield block
+    for j, column in enumerate(block.columns):
+        rows = range(len(column))
+        for n in rows[-1000:] if j == 0 else (0, *rows[-3:]):
+            if found := TOTAL.fullmatch(cell := column[n].strip()):
+                # `total` and `average` may be levels, and `Total Recall` a film.
+                word = found[2].lower()
+                is_alone = (n == 0 or n in rows[-3:]) and column.count(column[n]) == 1
+                is_label = cell.strip("*_:=()").lower() == word
+                if found[1] or (is_alone and is_label and (word in _PLAIN_LABELS or (n and not j))):
+                    raise _totals_error(block.lines[n], f"it says {quoted(cell)}")
+
+
+class RunningSums:
+    """Without a label, the last row is one if in every column it is the sum of the others."""
+
+    def __init__(self) -> None:
+        self._sums: list[Fraction] = []
+        self._last: list[Fraction] = []
+        self._rows = self._line = 0
+
+    def add(self, lines: Sequence[int], columns: Sequence[Column], last_is_kept: bool) -> None:
+        columns = columns[:50]  # evidence enough
+        sums = [Fraction(sum(x.numerators), x.denominator) for x in columns]
+        self._sums = [a + b for a, b in zip(sums, self._sums)] or sums
+        self._last = [Fraction(x.numerators[-1], x.denominator) for x in columns if last_is_kept]
+        self._rows, self._line = self._rows + len(lines), lines[-1]
+
+    def refuse_totals(self) -> None:
+        """Among few rows, as in 1, 2, 3, 6, it may be chance."""
+        matches = [abs(s - 2 * x) * 1000 < abs(x) for s, x in zip(self._sums, self._last)]
+        if len(matches) > 1 and self._rows + len(matches) > 6 and self._rows > 3 and all(matches):
+            raise _totals_error(self._line, "each number is the sum of those above it")
+
+
+def _totals_error(line: int, evidence: str) -> InputError:
+    return InputError(
+        f"line {line:,} looks like a totals row: {evidence}. "
+        "Delete it, or start it with '# '. If it is data, move it among the other rows."
+    )

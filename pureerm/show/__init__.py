@@ -1,0 +1,1 @@
+"""Showing the work: steps, summaries, figures and sliders."""
