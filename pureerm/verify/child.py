@@ -68,6 +68,18 @@ def imports_numpy(namespace: "dict[str, Any]", code: "CodeType | None") -> bool:
     return found or any(imports_numpy({}, c) for c in inner)
 
 
+def home_of(candidate: "Any") -> "dict[str, Any]":
+    """The namespace of the module in which a function, class or object was defined."""
+    while hasattr(candidate, "func") or hasattr(candidate, "__wrapped__"):
+        candidate = getattr(candidate, "func", None) or candidate.__wrapped__
+    module = sys.modules.get(getattr(candidate, "__module__", ""))
+    return getattr(candidate, "__globals__", vars(module) if module else {})
+
+
+def wants_numpy(candidate: "Any") -> bool:
+    return imports_numpy(home_of(candidate), getattr(candidate, "__code__", None))
+
+
 def call(f: "Callable[..., Any]", arguments: "list[Any]", inputs: str) -> "dict[str, Any]":
     """f on fresh copies of the arguments: "lists", "numpy" arrays or pureerm's "matrix"."""
     given = [_prepare(argument, inputs) for argument in arguments]
@@ -95,8 +107,11 @@ def _prepare(argument: "Any", inputs: str) -> "Any":
 
 def _differs(old: "Any", new: "Any") -> bool:
     try:
-        return bool(plain(new) != old)
-    except Unusable:
+        if isinstance(old, list):
+            return len(old) != len(new) or any(map(_differs, old, new))
+        # x + h − h is x again, but for rounding.
+        return not (isinstance(old, dict) or new == old or abs(new - old) <= 1e-13 * abs(old))
+    except (TypeError, ValueError):
         return True
 
 
@@ -141,12 +156,13 @@ class Output(io.RawIOBase):
 class Server:
     """Each public method answers one kind of request."""
 
-    def __init__(self) -> None:
+    def __init__(self, ask: "Callable[..., Any]") -> None:
+        self.setup: dict[str, Any] = {"__name__": "setup", "ask": ask}
         self.filename: str | None = None
         self.lines: list[str] = []
+        self.code: CodeType | None = None
 
     def start(self, setup: str, megabytes: int, user: "list[int] | None") -> "dict[str, Any]":
-        self.setup: dict[str, Any] = {"__name__": "setup"}
         exec(setup, self.setup)
         if sys.platform != "win32":
             import resource
@@ -162,21 +178,26 @@ class Server:
                 os.setuid(user[0])
         return {}
 
-    def open(self, source: str, filename: str, folder: "str | None") -> "dict[str, Any]":
+    def open(self, source: "str | None", filename: str, folder: "str | None") -> "dict[str, Any]":
         """Compile a file, and reply with the first line of each top-level statement."""
+        sys.path[:0] = [folder] if folder else []
+        if source is None:
+            self.module = __import__(filename, fromlist=["__name__"])
+            self.filename = getattr(self.module, "__file__", None) or filename
+            self.lines = __import__("linecache").getlines(self.filename)
+            return {"value": []}
         self.filename, self.lines = filename, source.split("\n")
         name = os.path.splitext(os.path.basename(filename))[0]
         name = "candidate" if name in sys.modules or name in sys.stdlib_module_names else name
         self.module = sys.modules[name] = ModuleType(name)
         self.module.__file__, sys.argv = filename, [filename]
-        sys.path[:0] = [folder] if folder else []
         self.code = compile(source, filename, "exec")
         tree: Any = compile(source, filename, "exec", _ast.PyCF_ONLY_AST)
         self.statements = tree.body
         return {"value": [statement.lineno for statement in self.statements]}
 
     def run(self, index: int) -> "dict[str, Any]":
-        assert self.filename
+        assert self.filename and self.code
         statement = _ast.Module([self.statements[index]], [])  # type: ignore[attr-defined,unused-ignore]
         flags = self.code.co_flags & FUTURE_ANNOTATIONS
         exec(compile(statement, self.filename, "exec", flags), vars(self.module))
@@ -188,13 +209,20 @@ class Server:
         namespace = vars(self.module)
         self.setup["candidate"] = self.module
         exec(before, self.setup)
-        if name.isidentifier() and name not in namespace:
+        if name.isidentifier() and not hasattr(self.module, name):
             raise Unusable(f"{os.path.basename(self.filename or '')} does not define {name}")
-        found = eval(name, namespace, {"__setup__": self.setup})
+        found = (
+            getattr(self.module, name)
+            if name.isidentifier()
+            else eval(name, namespace, {"__setup__": self.setup})
+        )
         if arguments is None:
             return {"value": plain(found)}
-        inputs = inputs or ("numpy" if imports_numpy(namespace, self.code) else "lists")
-        return call(found, arguments, inputs)
+        if not inputs:
+            inputs = (
+                "numpy" if imports_numpy(namespace, self.code) or wants_numpy(found) else "lists"
+            )
+        return call(self.setup["wrap"](found) if "wrap" in self.setup else found, arguments, inputs)
 
 
 def _no_input(prompt: object = "") -> str:
@@ -212,7 +240,17 @@ def serve() -> None:
     requests, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    output, server, pid = Output(), Server(), os.getpid()
+
+    def send(reply: "dict[str, Any]") -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+
+    def ask(*values: "Any") -> "Any":
+        """Have the parent compute something whose code must stay out of this process."""
+        send({"ask": True, "value": plain(values), "output": ""})
+        return json.loads(requests.readline())
+
+    output, server, pid = Output(), Server(ask), os.getpid()
     text = io.TextIOWrapper(io.BufferedWriter(output), "utf-8", "replace")
     sys.stdout = sys.stderr = text
     sys.path[:] = [p for p in sys.path if p != os.path.dirname(os.path.realpath(__file__))]
@@ -231,8 +269,7 @@ def serve() -> None:
         if not text.closed:
             text.flush()
         reply["output"], output.kept = output.kept.decode(errors="replace"), b""
-        replies.write(json.dumps(reply).encode() + b"\n")
-        replies.flush()
+        send(reply)
 
 
 if __name__ == "__main__":

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from pureerm.linalg import Matrix, Vector
-from pureerm.verify.patterns import Pair, find_pattern
+from pureerm.verify.factors import Factor
+from pureerm.verify.patterns import Pair, factor, find_pattern
 from pureerm.verify.report import Finding
-from pureerm.verify.suite import Problem
-from pureerm.verify.task import Convention, Formula, Mistake, Task
-from pureerm.verify.values import distance, is_finite, same_shape
+from pureerm.verify.suite import BREAKDOWN
+from pureerm.verify.task import Convention, Dial, Formula, Mistake, Symptom, Task
+from pureerm.verify.values import conform, distance, exact, is_finite, same_shape
+
+CLOSE = 1e-3  # a family has a free constant, so its fit must be closer than a known mistake's
 
 SPECIAL_MATRICES: dict[str, Callable[[Matrix], bool]] = {
     "is symmetric: a transpose is missing, or one too many": lambda A: A == A.T,
@@ -25,77 +30,180 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
-    """Why ordinary cases fail: a convention or a known mistake, or else a general pattern."""
-    evidence = [f for f in findings if _is_evidence(task, f)]
-    # An explanation must fit far better than the right answer does, or noise would find one.
-    slack = min(task.rough, max(f.error for f in findings if f.problem.is_ordinary) / 30)
-    known = [(Diagnosis(c.description, "", c), c.oracle) for c in task.conventions if not c.cases]
-    known += [(Diagnosis(m.name, m.advice), m.compute) for m in task.mistakes if type(m) is Mistake]
-    best, least = None, math.inf
-    for diagnosis, formula in known:
-        misfit = _misfit(formula, evidence, slack)
-        if misfit < least / 2:
-            best, least = diagnosis, misfit
-        if least <= task.tolerance:
-            break
-    if best or all(f.error <= task.rough for f in findings if f.problem.is_ordinary):
-        return best
-    pairs = [
-        Pair(f.actual, f.problem.expected, slack * _amplification(f), _sizes(f.problem))
-        for f in evidence
-    ]
-    if name := find_pattern(pairs):
-        return Diagnosis(name)
-    for symptom in task.mistakes:
-        if not isinstance(symptom, Mistake) and all(
-            symptom.shows(_usable(f), f.problem.expected, *f.problem.exact)
-            for f in evidence
-            if _amplification(f) == 1
-        ):
-            return Diagnosis(symptom.name, symptom.advice)
-    return _special_case(task, [f for f in findings if f.problem.is_ordinary])
+    """Why ordinary cases fail. The most particular explanation that fits comes first."""
+    evidence = Evidence(task, findings)
+    found = evidence.known()
+    if found or evidence.worst <= task.rough:
+        return found
+    searches = (
+        evidence.pattern,
+        evidence.dial,
+        evidence.known_but_for_a_factor,
+        evidence.randomness,
+        evidence.symptom,
+        evidence.special_case,
+    )
+    return next(filter(None, (search() for search in searches)), None)
+
+
+def find_imprecision(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
+    """Why ordinary cases are a little off."""
+    return Evidence(task, findings).symptom(only_mild=True)
 
 
 def find_weakness(task: Task, failures: Sequence[Finding]) -> Diagnosis | None:
-    """Why only hard cases fail."""
-    kinds = {f.problem.case.kind for f in failures}
-    for name, fails, may_fail, advice, bound in task.weaknesses:
-        if set(fails) <= kinds <= {*fails, *may_fail} and all(
-            bound is None or f.error <= bound(f.problem.condition) for f in failures
+    """Why only hard cases fail: one weakness, or several that together explain every failure."""
+    left, found = list(failures), []
+    for weakness in task.weaknesses:
+        covered = [f for f in left if f.problem.case.kind in (*weakness.fails, *weakness.may_fail)]
+        if set(weakness.fails) <= {f.problem.case.kind for f in covered} and all(
+            weakness.bound is None or f.error <= weakness.bound(f.problem.condition)
+            for f in covered
         ):
-            return Diagnosis(name, advice)
-    return None
+            left = [f for f in left if f not in covered]
+            found.append(weakness)
+    if left:
+        return None
+    return Diagnosis("; ".join(w.name for w in found), " ".join(w.advice for w in found))
 
 
-def _is_evidence(task: Task, finding: Finding) -> bool:
-    """A hard case says nothing about a formula if it can defeat the right formula too."""
-    problem = finding.problem
-    if problem.is_ordinary:
-        return True
-    if any(problem.case.kind in (*w.fails, *w.may_fail) for w in task.weaknesses):
-        return False
-    is_answered = finding.outcome.error is None and is_finite(finding.outcome.value)
-    return is_answered and problem.case.unique and task.rough * problem.amplification < 0.1
+class Evidence:
+    """The cases that an explanation must account for, and the ways to look for one."""
+
+    def __init__(self, task: Task, findings: Sequence[Finding]) -> None:
+        self.task = task
+        self.findings = [f for f in findings if self._tells(f)]
+        self.ordinary = [f for f in findings if f.problem.is_ordinary]
+        self.worst = max(f.error for f in self.ordinary)
+        # An explanation must fit far better than the right answer does, or noise would find one.
+        self.slack = min(task.rough, self.worst / 30)
+        self.close = min(self.slack, max(CLOSE, 10 * task.tolerance))
+
+    def known(self) -> Diagnosis | None:
+        """The convention or mistake that fits best."""
+        known = [
+            (Diagnosis(c.description, "", c), c.oracle, c.objective)
+            for c in self.task.conventions
+            if not c.cases
+        ] + [(Diagnosis(m.name, m.advice), m.compute, None) for m in self._all(Mistake)]
+        best, least = None, math.inf
+        for diagnosis, formula, objective in known:
+            misfit = self._misfit(formula, self.slack, objective)
+            if misfit < least / 2:
+                best, least = diagnosis, misfit
+            if least <= self.task.tolerance:
+                break
+        return best
+
+    def pattern(self) -> Diagnosis | None:
+        name = find_pattern([self._pair(f, f.problem.expected) for f in self.findings])
+        return Diagnosis(name) if name else None
+
+    def dial(self) -> Diagnosis | None:
+        for dial in self._all(Dial):
+            i = self.task.parameters.index(dial.parameter)
+            readings = ((f, _read(dial, f)) for f in self.ordinary)
+            first, value = next(((f, value) for f, value in readings if value), (None, 0))
+            if first is None:
+                continue
+            for guess in Factor.guesses(
+                value / first.problem.exact[i], _sizes(first.problem.exact)
+            ):
+                if self._misfit(partial(self._turned, i, guess), self.close) < math.inf:
+                    name = f"it acts as if {dial.parameter} were multiplied by {guess.text(CLOSE)}"
+                    return Diagnosis(name, dial.advice)
+        return None
+
+    def known_but_for_a_factor(self) -> Diagnosis | None:
+        for mistake in self._all(Mistake):
+            pairs = []
+            for finding in self.findings:
+                pairs.append(self._pair(finding, finding.problem.answer(mistake.compute)))
+                actual, expected = pairs[-1][:2]
+                if not (is_finite([actual, expected]) and same_shape(actual, expected)):
+                    break
+                if len(pairs) == 3 and not factor(pairs):  # spare the larger cases
+                    break
+            else:
+                if len(pairs) > 2 and (name := factor(pairs)):
+                    return Diagnosis(f"{mistake.name}; also {name}", mistake.advice)
+        return None
+
+    def randomness(self) -> Diagnosis | None:
+        seen: dict[str, Finding] = {}
+        for finding in self.ordinary:
+            earlier = seen.setdefault(repr(finding.problem.case.arguments), finding)
+            if self.close < distance(finding.actual, earlier.actual) < math.inf:
+                name = "the same input gives different results: it shuffles by itself"
+                return Diagnosis(f"{name}, or keeps something between calls")
+        return None
+
+    def symptom(self, *, only_mild: bool = False) -> Diagnosis | None:
+        for symptom in self._all(Symptom):
+            if symptom.mild or not only_mild:
+                shown = {
+                    symptom.shows(_usable(f), f.problem.expected, *f.problem.exact)
+                    for f in self.findings
+                    if _amplification(f) == 1
+                }
+                if shown - {None} == {True}:
+                    return Diagnosis(symptom.name, symptom.advice)
+        return None
+
+    def special_case(self) -> Diagnosis | None:
+        """It is right for just those matrices that hide a mix-up of rows and columns."""
+        is_right = [f.error <= self.close for f in self.ordinary]
+        for i, name in enumerate(self.task.parameters):
+            matrices = [f.problem.exact[i] for f in self.ordinary]
+            if any(is_right) and all(isinstance(A, Matrix) for A in matrices):
+                for quality, has in SPECIAL_MATRICES.items():
+                    if list(map(has, matrices)) == is_right:
+                        return Diagnosis(f"right only when {name} {quality}")
+        return None
+
+    def _tells(self, finding: Finding) -> bool:
+        """A hard case says nothing about a formula if it can defeat the right formula too."""
+        problem = finding.problem
+        if problem.is_ordinary:
+            return True
+        if any(problem.case.kind in (*w.fails, *w.may_fail) for w in self.task.weaknesses):
+            return False
+        if finding.outcome.error or not is_finite(finding.outcome.value):
+            return False
+        return problem.case.unique and self.task.rough * problem.amplification < 0.1
+
+    def _all(self, kind: type[Any]) -> list[Any]:
+        return [mistake for mistake in self.task.mistakes if isinstance(mistake, kind)]
+
+    def _pair(self, finding: Finding, expected: Any) -> Pair:
+        actual, slack = conform(finding.outcome.value, expected), self.close
+        return Pair(
+            actual, expected, slack * _amplification(finding), _sizes(finding.problem.exact)
+        )
+
+    def _turned(self, i: int, guess: Factor, *arguments: Any) -> Any:
+        value = arguments[i] * Fraction(guess.at(_sizes(arguments)))
+        return self.task.oracle(*arguments[:i], value, *arguments[i + 1 :])
+
+    def _misfit(self, formula: Formula, slack: float, objective: Formula | None = None) -> float:
+        """How far the candidate strays from `formula`; infinite once a case contradicts it."""
+        worst, is_explained = 0.0, False
+        for finding in self.findings:
+            predicted = finding.problem.answer(formula)
+            if predicted is None:  # the formula breaks down here, and floats then give anything
+                gap = math.inf if finding.passed else 0.0
+            else:
+                gap = finding.problem.gap(finding.outcome.value, predicted, objective)
+                gap /= _amplification(finding)
+                is_explained |= not finding.passed
+            if gap > slack:
+                return math.inf
+            worst = max(worst, gap)
+        return worst if is_explained else math.inf
 
 
 def _amplification(finding: Finding) -> float:
     return 1 if finding.problem.is_ordinary else finding.problem.amplification
-
-
-def _misfit(formula: Formula, evidence: Sequence[Finding], slack: float) -> float:
-    """How far the candidate strays from `formula`; infinite as soon as one case contradicts it."""
-    worst, compared = 0.0, 0
-    for finding in evidence:
-        predicted, outcome = finding.problem.answer(formula), finding.outcome
-        if predicted is None:  # the formula breaks down here, and floats then give anything
-            gap = math.inf if finding.passed else 0.0
-        else:
-            gap = distance(outcome.value, predicted) / _amplification(finding)
-            compared += not finding.passed
-        if gap > slack:
-            return math.inf
-        worst = max(worst, gap)
-    return worst if compared else math.inf
 
 
 def _usable(finding: Finding) -> Any:
@@ -103,18 +211,16 @@ def _usable(finding: Finding) -> Any:
     return actual if is_finite(actual) and same_shape(actual, finding.problem.expected) else None
 
 
-def _sizes(problem: Problem) -> dict[str, int]:
+def _read(dial: Dial, finding: Finding) -> float | None:
+    actual = _usable(finding)
+    try:
+        value = None if actual is None else dial.read(exact(actual), *finding.problem.exact)
+        return float(value) if value is not None and is_finite(value) else None
+    except BREAKDOWN:
+        return None
+
+
+def _sizes(arguments: Sequence[Any]) -> dict[str, int]:
     """N and D, from the first matrix among the arguments, or N from the first vector."""
-    shapes = [a.shape for a in problem.exact if isinstance(a, (Matrix, Vector))]
+    shapes = [a.shape for a in arguments if isinstance(a, (Matrix, Vector))]
     return dict(zip("ND", max(shapes, key=len, default=())))
-
-
-def _special_case(task: Task, ordinary: Sequence[Finding]) -> Diagnosis | None:
-    """It is right for just those matrices that hide a mix-up of rows and columns."""
-    for i, name in enumerate(task.parameters):
-        if all(isinstance(f.problem.exact[i], Matrix) for f in ordinary):
-            for quality, has in SPECIAL_MATRICES.items():
-                is_exactly_those = all(f.passed == has(f.problem.exact[i]) for f in ordinary)
-                if is_exactly_those and any(f.passed for f in ordinary):
-                    return Diagnosis(f"right only when {name} {quality}")
-    return None

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Sequence
 
 from pureerm.errors import InputError
 from pureerm.linalg import as_scalar
-from pureerm.verify.diagnosis import Diagnosis, diagnose, find_weakness
+from pureerm.verify.diagnosis import Diagnosis, diagnose, find_imprecision, find_weakness
 from pureerm.verify.report import Finding, Report
 from pureerm.verify.suite import Outcome, Problem, Suite
 from pureerm.verify.values import flat, is_finite, show
 
 LOOSEST = 0.1  # a tolerance beyond this would pass anything
+LOW_PRECISION = Diagnosis(
+    "low precision, as from float32, rounding or an iteration that stops early"
+)
 
 
 def judge(suite: Suite, outcomes: Iterable[Outcome], *, tolerance: float | None = None) -> Report:
@@ -37,7 +40,9 @@ def _examine(problem: Problem, outcome: Outcome, tolerance: float) -> Finding:
     return Finding(problem, outcome, error, not is_gross and problem.allows(error, tolerance))
 
 
-def _verdict(suite: Suite, findings: Sequence[Finding], tolerance: float) -> Report:
+def _verdict(
+    suite: Suite, findings: Sequence[Finding], tolerance: float, *, is_settled: bool = False
+) -> Report:
     task = suite.task
     counted = [f for f in findings if not f.problem.case.optional]
     failures = [f for f in counted if not f.passed]
@@ -46,10 +51,9 @@ def _verdict(suite: Suite, findings: Sequence[Finding], tolerance: float) -> Rep
     basic = [f for f in failures if f.problem.is_ordinary]
     if not basic:
         kinds = _listed(f.problem.case.kind for f in failures)
-        summary = f"right on ordinary cases, but not with {kinds}"
+        summary = f"right on ordinary cases, but it fails with {kinds}"
         cause = find_weakness(task, failures) or Diagnosis(f"it fails with {kinds}")
-        advice = f"Diagnosis: {cause.name}. {cause.advice}" if cause.advice else ""
-        return Report("fragile", summary, (), cause.name, advice, _smallest(failures))
+        return _fragile(summary, cause, _smallest(failures))
 
     gross = [f for f in basic if f.error > task.rough and not f.outcome.stopped]
     is_unusable = not any(map(_is_usable, (f for f in findings if f.problem.is_ordinary)))
@@ -60,42 +64,37 @@ def _verdict(suite: Suite, findings: Sequence[Finding], tolerance: float) -> Rep
         return Report("error", reason.partition("\n")[0], (), None, advice, shown)
 
     example = _smallest(gross or basic)
-    found = diagnose(task, [f for f in counted if not f.outcome.stopped])
+    answered = [f for f in counted if not f.outcome.stopped]
+    found = None if is_settled else diagnose(task, answered)
     if found and found.convention:
         other = suite.in_convention(found.convention.name)
-        outcomes = [f.outcome for f in findings]
-        there = [_examine(*pair, tolerance) for pair in zip(other.problems, outcomes)]
-        return in_other_convention(found, there, tolerance)._replace(counterexample=example)
+        again = [_examine(p, f.outcome, tolerance) for p, f in zip(other.problems, findings)]
+        there = _verdict(other, again, tolerance, is_settled=True)._replace(findings=again)
+        return Report("wrong", "", counterexample=example).in_other_convention(
+            found.convention, there
+        )
     if found:
         return Report("wrong", found.name, (), found.name, found.advice, example)
     if gross:
         ordinary = sum(f.problem.is_ordinary for f in findings)
         summary = f"it fails {len(gross)} of {ordinary} ordinary cases, in no way that is known"
-        return Report("wrong", summary, counterexample=example)
+        passes_at = _passes_at(counted, tolerance)
+        return Report("wrong", summary, counterexample=example, passes_at=passes_at)
     digits = min(f.digits for f in basic)
-    name = f"low precision: {digits:.0f} digits on ordinary cases, as from float32 or an early stop"
-    return Report("fragile", name, (), name, "", example, None, _passes_at(counted, tolerance))
+    summary = f"right on ordinary cases, but only to {digits:g} digits"
+    cause = find_imprecision(task, answered) or LOW_PRECISION
+    return _fragile(summary, cause, example)._replace(passes_at=_passes_at(counted, tolerance))
 
 
-def in_other_convention(found: Diagnosis, there: Sequence[Finding], tolerance: float) -> Report:
-    """The report on a candidate that is right in `found.convention`, where it did as in `there`."""
-    assert found.convention
-    counted = [f for f in there if not f.problem.case.optional]
-    failed = [f for f in counted if not f.passed]
-    advice = f"If that is what you meant, choose the convention {found.convention.name}."
-    is_imprecise = any(f.problem.is_ordinary for f in failed)
-    if failed and not is_imprecise:
-        advice += f" There it fails with {_listed(f.problem.case.kind for f in failed)}."
-    passes_at = _passes_at(counted, tolerance) if is_imprecise else None
-    name = found.convention.name
-    return Report("other-convention", found.name, there, found.name, advice, None, name, passes_at)
+def _fragile(summary: str, cause: Diagnosis, example: Finding) -> Report:
+    return Report("fragile", summary, (), cause.name, cause.advice, example)
 
 
 def _passes_at(findings: Sequence[Finding], tolerance: float) -> float | None:
     """The least power of ten that would serve as the tolerance."""
     for power in range(math.ceil(math.log10(tolerance)), 0):
         looser = float(f"1e{power}")
-        if all(f.problem.allows(f.error, looser) for f in findings):
+        if all(_examine(f.problem, f.outcome, looser).passed for f in findings):
             return looser
     return None
 
@@ -112,8 +111,6 @@ def _with_notes(suite: Suite, report: Report) -> Report:
         report = Report("wrong", name, findings, name, advice, _smallest(culprits))
     elif changed:
         notes.append(f"It changes the caller's {_listed(changed)} in place.")
-    if report.passes_at:
-        notes.append(f"It would pass with a tolerance of {report.passes_at:g}.")
     spared = [f.problem.case.kind for f in findings if f.problem.case.optional and not f.passed]
     if spared and report.verdict not in ("wrong", "error"):
         notes.append(f"It fails with {_listed(spared)}, as many sound methods do.")

@@ -3,12 +3,10 @@
 Each function gets every case's pair of values, and names its pattern only if all of them fit.
 """
 
-import math
 from collections.abc import Callable, Sequence
-from fractions import Fraction
-from itertools import product
 from typing import Any, NamedTuple
 
+from pureerm.verify.factors import Factor
 from pureerm.verify.values import Parts, describe_shape, distance, each, flat, is_finite, shape
 from pureerm.verify.values import same_shape as fits
 
@@ -59,18 +57,15 @@ def transposed(pairs: Sequence[Pair]) -> str | None:
 
 
 def factor(pairs: Sequence[Pair]) -> str | None:
-    """actual = c·expected, where c is a constant times powers of the sizes."""
+    """actual = c·expected."""
     telling = [p for p in pairs if any(flat(p.expected))]
     if sum(len(flat(p.expected)) for p in telling) < 2:
         return None  # any one number is a multiple of any other
     first = min(telling, key=lambda p: p.slack)
     a, e = max(zip(flat(first.actual), flat(first.expected)), key=lambda pair: abs(pair[1]))
-    names = list(first.sizes)
-    for powers in sorted(product((0, 1, -1, 2, -2), repeat=len(names)), key=_complexity):
-        units = [math.prod(p.sizes[n] ** k for n, k in zip(names, powers)) for p in (first, *pairs)]
-        c = a / e / units[0]
-        if c and all(p.matches(_times(c * u, p.expected)) for p, u in zip(pairs, units[1:])):
-            return _name_factor(c, dict(zip(names, powers)), first.slack)
+    for guess in Factor.guesses(a / e, first.sizes):
+        if all(p.matches(_times(guess.at(p.sizes), p.expected)) for p in pairs):
+            return guess.describe(first.slack)
     return None
 
 
@@ -152,30 +147,6 @@ def _in_parts(pairs: Sequence[Pair]) -> str | None:
     if all(name for _, name in names):
         return "; ".join(f"in result {i}, {name}" for i, name in names)
     return None
-
-
-def _name_factor(c: float, powers: dict[str, int], slack: float) -> str:
-    if not any(powers.values()) and abs(c + 1) <= slack:
-        return "the sign is reversed"
-    ratio = Fraction(abs(c)).limit_denominator(12)
-    is_simple = abs(ratio - abs(c)) <= min(slack, 1e-5) * abs(c)
-    numbers = (
-        (str(ratio.numerator), str(ratio.denominator)) if is_simple else (f"{abs(c):.6g}", "1")
-    )
-
-    def side(number: str, sign: int) -> str:
-        symbols = [name + "²" * (abs(k) == 2) for name, k in powers.items() if k * sign > 0]
-        return "·".join([number] * (number != "1") + symbols) or "1"
-
-    above, below = side(numbers[0], 1), side(numbers[1], -1)
-    below = f"({below})" if "·" in below else below
-    text = above if below == "1" else f"{above}/{below}"
-    sign = "the sign is reversed, and " * (c < 0)
-    return f"{sign}the result is off by a factor: it is {'−' * (c < 0)}{text} times the right one"
-
-
-def _complexity(powers: Sequence[int]) -> int:
-    return sum(map(abs, powers))
 
 
 def _times(c: float, value: Any) -> Any:

@@ -15,6 +15,10 @@ MARK = "PUREERM_CANDIDATE"  # in the environment, which even a detached descenda
 QUIET = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "Agg"}
 
 
+def too_slow(seconds: float) -> str:
+    return f"it gave no answer within {seconds:g} s: an endless loop, or just slow?"
+
+
 class Process:
     def __init__(
         self, command: Sequence[str] | str, *, env: Mapping[str, str] | None = None, **options: Any

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pureerm.verify.suite import Outcome, Problem
+from pureerm.verify.task import Convention
 from pureerm.verify.values import Function, conform, each, printable, show
 
 EXIT_STATUS = {"correct": 0, "fragile": 1, "other-convention": 1, "wrong": 1, "error": 2}
@@ -83,9 +84,26 @@ class Report(NamedTuple):
         counted = [f.digits for f in self.findings if not f.problem.case.optional]
         return None if self.verdict == "error" else min(counted, default=None)
 
+    def in_other_convention(self, convention: Convention, there: "Report") -> "Report":
+        """This report, once it is known how well the candidate does `there`."""
+        advice = f"If that is what you meant, choose the convention {convention.name}."
+        if not there:
+            advice += f" There it is {there.summary}."
+        return there._replace(
+            verdict="other-convention",
+            summary=convention.description,
+            diagnosis=convention.description,
+            advice=advice,
+            counterexample=self.counterexample,
+            convention=convention.name,
+        )
+
     def __str__(self) -> str:
         lines = [f"{self.verdict}: {printable(self.summary)}"]
-        lines += filter(None, [self.advice, *self.notes])
+        if self.diagnosis and self.diagnosis not in self.summary:
+            lines.append(f"Diagnosis: {printable(self.diagnosis)}.")
+        looser = self.passes_at and f"It would pass with a tolerance of {self.passes_at:g}."
+        lines += filter(None, [self.advice, looser or "", *self.notes])
         if self.counterexample:
             kind = self.counterexample.problem.case.kind
             hard = "" if self.counterexample.problem.is_ordinary else f" ({kind})"

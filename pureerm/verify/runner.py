@@ -4,17 +4,20 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from pureerm.verify.process import Process
+from pureerm.verify.process import Process, too_slow
 from pureerm.verify.suite import Outcome
 from pureerm.verify.task import Case
-from pureerm.verify.values import Function, flat
+from pureerm.verify.values import encode, flat
 
 SCRIPT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "child.py")
 MAX_REPLY = 8 << 20  # bytes
 MAX_KILLS_IN_LOADING = 2
+
+Answer = Callable[..., Any]
 
 
 class Child:
@@ -29,7 +32,7 @@ class Child:
 
     def __init__(
         self,
-        source: str,
+        source: str | None,  # None to import the module called `filename`
         filename: str,
         *,
         seconds: float = 3,
@@ -81,16 +84,21 @@ class Child:
         inputs: str | None = None,
         before: str = "",
         seconds: float | None = None,
+        answer: Answer | None = None,
     ) -> Outcome:
         """Call `name`, which may be any expression; with None for arguments, just give its value.
 
         `inputs` is "lists", "numpy" or "matrix"; by default, arrays if the file imports NumPy.
         `before` is Python to run first in the setup's namespace, where `candidate` is the module.
+        If that namespace has a function `wrap`, what is called is wrap(function). Its
+        function `ask(*values)` returns what `answer(*values)` gives here, in the parent.
         """
         self.load()
         if self.load_failure:
             return Outcome(error=self.load_failure, stopped=True)
-        return self._ask(seconds or self.seconds, "call", name, arguments, inputs, before)
+        return self._ask(
+            seconds or self.seconds, "call", name, arguments, inputs, before, answer=answer
+        )
 
     def run(self, name: str, cases: Iterable[Case], **options: Any) -> list[Outcome]:
         """An outcome for each case, up to the first that runs out of time or kills the process."""
@@ -115,7 +123,7 @@ class Child:
             )
             if error and not self._process:
                 self._fatal.add(index)
-                line = self._source.split("\n")[number - 1].strip()[:200]
+                line = (self._source or "").split("\n")[number - 1].strip()[:200]
                 error += f"\n  {os.path.basename(self._filename)}, line {number}: {line}"
             if error and error not in self.load_errors:
                 self.load_errors.append(error)
@@ -125,10 +133,29 @@ class Child:
                 break
         return None
 
-    def _ask(self, seconds: float, *request: Any) -> Outcome:
+    def _ask(self, seconds: float, *request: Any, answer: Answer | None = None) -> Outcome:
+        deadline = time.monotonic() + seconds
+        while True:
+            line = self._exchange(request, deadline - time.monotonic())
+            outcome = _read(line) if line else None
+            if outcome and line and not line.startswith(b'{"ask"'):
+                return outcome
+            if not (outcome and answer and isinstance(outcome.value, list)):
+                break
+            request = answer(*outcome.value)
+        assert self._process
+        if line is None:
+            error = too_slow(seconds)
+        else:
+            error = "it sent something that is not a result" if line else self._process.ending()
+        self.close()
+        return Outcome(error=error, stopped=True)
+
+    def _exchange(self, request: Any, seconds: float) -> bytes | None:
+        """The line in reply: empty if the process has ended, and None if the time has."""
         process, lines = self._process, []
         assert process
-        message = json.dumps(request, default=encode).encode() + b"\n"
+        message = json.dumps(encode(request)).encode() + b"\n"
 
         def exchange() -> None:
             assert process.popen.stdin and process.popen.stdout
@@ -136,25 +163,12 @@ class Child:
             process.popen.stdin.flush()
             lines.append(process.popen.stdout.readline(MAX_REPLY))
 
+        if seconds <= 0:
+            return None
         thread = process.in_background(exchange)
         thread.join(seconds)
-        if thread.is_alive() and process.popen.poll() is None:
-            error = f"it gave no answer within {seconds:g} s: an endless loop, or just slow?"
-        elif not lines or not lines[0]:
-            error = process.ending()
-        elif outcome := _read(lines[0]):
-            return outcome
-        else:
-            error = "it sent something that is not a result"
-        self.close()
-        return Outcome(error=error, stopped=True)
-
-
-def encode(argument: Any) -> Any:
-    """JSON for the arguments that have none of their own."""
-    if isinstance(argument, Function):
-        return {"function": argument.source}
-    return argument.tolist() if hasattr(argument, "tolist") else float(argument)
+        is_late = thread.is_alive() and process.popen.poll() is None
+        return None if is_late else b"".join(lines)
 
 
 def _read(line: bytes) -> Outcome | None:

@@ -1,6 +1,8 @@
 """A task's cases for one seed, with their answers. Build it once to judge many candidates."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import cached_property
 from random import Random
@@ -21,6 +23,8 @@ from pureerm.verify.values import (
 
 WELL_CONDITIONED = 100  # beyond this condition number, the allowed error grows in proportion
 NUDGE = 2.0**-40  # small enough to act linearly, large enough to show through rounding
+# What a formula may raise on odd input, or a mistaken one on any.
+BREAKDOWN = (ArithmeticError, LookupError, TypeError, ValueError, PureermError)
 
 
 class Outcome(NamedTuple):
@@ -44,27 +48,30 @@ class Problem:
 
     @cached_property
     def expected(self) -> Any:
-        return rounded(self.task.oracle(*self.exact))
+        with _blamed(f"the oracle of {self.task.name}"):
+            return rounded(self.task.oracle(*self.exact))
 
     def answer(self, formula: Formula) -> Any:
         """What a convention or a mistake gives here; None if it breaks down."""
         if formula not in self._answers:
             try:
                 self._answers[formula] = rounded(formula(*self.exact))
-            except (ArithmeticError, LookupError, ValueError, PureermError):
+            except BREAKDOWN:
                 self._answers[formula] = None
         return self._answers[formula]
 
     def error(self, actual: Any) -> float:
         """The relative error; or the excess in the objective, where other answers are as good."""
-        error, objective = distance(actual, self.expected), self.task.objective
-        actual = conform(actual, self.expected)
-        if self.case.unique or not (same_shape(actual, self.expected) and is_finite(actual)):
+        return self.gap(actual, self.expected, self.task.objective)
+
+    def gap(self, actual: Any, answer: Any, objective: Formula | None) -> float:
+        error, actual = distance(actual, answer), conform(actual, answer)
+        if self.case.unique or not (same_shape(actual, answer) and is_finite(actual)):
             return error
-        if objective is None:
-            return 0.0  # nothing tells a right answer from a wrong one
-        least = objective(exact(self.expected), *self.exact)
-        excess = (objective(exact(actual), *self.exact) - least) / (abs(least) or 1)
+        if objective is None:  # nothing tells the other right answers from wrong ones
+            return error if self.is_ordinary else 0.0
+        least = objective(exact(answer), *self.exact)
+        excess = (objective(exact(each(float, actual)), *self.exact) - least) / (abs(least) or 1)
         return min(error, float(min(max(excess, 0), 1e300)))
 
     def allows(self, error: float, tolerance: float) -> bool:
@@ -94,24 +101,26 @@ class Problem:
             nudged = [exact(_nudge(argument, random)) for argument in self.case.arguments]
             try:
                 changes.append(distance(rounded(self.task.oracle(*nudged)), self.expected))
-            except (ArithmeticError, LookupError, TypeError, ValueError):
+            except BREAKDOWN:
                 return 1.0  # the floats are labels or the like, which cannot move
         # A jump, as in a rank or a count, is no licence to be wrong.
         return max(changes) / NUDGE if max(changes) < 0.01 else 1.0
 
 
 class Suite:
-    """The same task and seed always give the same cases."""
+    """The same task and seed always give the same cases. `only` keeps one kind of them."""
 
-    def __init__(self, task: Task, seed: int | str = 0) -> None:
-        self.task, self.seed = task, seed
-        self.cases = list(task.cases(Random(f"{task.name} {seed}")))
+    def __init__(self, task: Task, seed: int | str = 0, *, only: str | None = None) -> None:
+        self.task, self.seed, self._only = task, seed, only
+        with _blamed(f"the cases of {task.name}"):
+            self.cases = list(task.cases(Random(f"{task.name} {seed}")))
         for case in self.cases:
             if not isinstance(case, Case) or len(case.arguments) != len(task.parameters):
                 raise InputError(
                     f"each case of {task.name} must be a Case with one argument for each "
                     f"parameter of {task.signature}; got {case!r}."
                 )
+        self.cases = [case for case in self.cases if only in (None, case.kind)]
         if not any(case.kind == ORDINARY for case in self.cases):
             raise InputError(f"{task.name} has no ordinary case. Give it at least one.")
         self.problems = [Problem(task, case) for case in self.cases]
@@ -119,8 +128,17 @@ class Suite:
 
     def in_convention(self, name: str) -> "Suite":
         if name not in self._others:
-            self._others[name] = Suite(self.task.in_convention(name), self.seed)
+            self._others[name] = Suite(self.task.in_convention(name), self.seed, only=self._only)
         return self._others[name]
+
+
+@contextmanager
+def _blamed(part: str) -> Iterator[None]:
+    """A fault in a task must not look like the candidate's, or like ours."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(f"{part} failed with {type(error).__name__}: {error}") from error
 
 
 def _nudge(argument: Any, random: Random) -> Any:

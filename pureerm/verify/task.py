@@ -4,6 +4,7 @@ The candidate gets each case's arguments as they are written: floats, ints and l
 function declared here gets them exactly: floats as Fractions, in a Vector or a Matrix.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import Any, NamedTuple
@@ -49,12 +50,26 @@ class Mistake(NamedTuple):
 class Symptom(NamedTuple):
     """A known mistake whose result cannot be predicted, only recognised.
 
-    `shows(actual, expected, *arguments)` must hold in every case. `actual` and `expected` are
-    floats and lists, and `actual` is None where the candidate gave nothing finite of that shape.
+    `shows(actual, expected, *arguments)` must be true in one case and false in none; None means
+    that a case cannot tell. `actual` and `expected` are floats and lists, and `actual` is None
+    where the candidate gave nothing finite of that shape.
     """
 
     name: str
-    shows: Callable[..., bool]
+    shows: Callable[..., bool | None]
+    advice: str = ""
+    mild: bool = False  # it can also explain a result that is merely imprecise
+
+
+class Dial(NamedTuple):
+    """A family of mistakes: the right formula, but with one parameter off by any factor.
+
+    `read(actual, *arguments)` is the value of the parameter that would give `actual`, or None if
+    this case cannot tell. The factor found is then tried on every case.
+    """
+
+    parameter: str
+    read: Formula
     advice: str = ""
 
 
@@ -80,13 +95,14 @@ class Task(NamedTuple):
     cases: Cases  # smallest first
     oracle: Formula
     conventions: Sequence[Convention] = ()
-    mistakes: Sequence[Mistake | Symptom] = ()
+    mistakes: Sequence[Mistake | Symptom | Dial] = ()
     weaknesses: Sequence[Weakness] = ()
     objective: Formula | None = None  # objective(answer, *arguments), for cases that are not unique
     tolerance: float = 1e-11  # the relative error allowed on a well-conditioned case
     rough: float = 1e-3  # up to here, an answer is imprecise rather than wrong
     condition: Formula | None = None  # by default it is measured, by nudging the floats
     keeps: Sequence[str] = ()  # parameters that it is a mistake to change
+    default: str = ""  # this convention's description, for those who chose another
 
     @property
     def signature(self) -> str:
@@ -97,8 +113,9 @@ class Task(NamedTuple):
         if name == "default":
             return self
         for chosen in self.conventions:
-            if chosen.name == name:
-                default = Convention("default", self.returns, self.oracle, self.objective)
+            if set(chosen.name.split("+")) == set(re.split("[+,]", name)):
+                description = self.default or f"the default convention: {self.returns}"
+                default = Convention("default", description, self.oracle, self.objective)
                 others = [default, *(c for c in self.conventions if c is not chosen)]
                 return self._replace(
                     returns=f"the answer in the convention {name}",
@@ -109,5 +126,10 @@ class Task(NamedTuple):
                     conventions=[] if chosen.cases else others,
                     mistakes=[] if chosen.cases else self.mistakes,
                 )
-        known = ", ".join(["default", *(c.name for c in self.conventions)])
+        known = ", ".join(["default", *self.convention_parts])
         raise InputError(f"{self.name} has no convention {name!r}. Choose from: {known}.")
+
+    @property
+    def convention_parts(self) -> dict[str, str]:
+        """The name and description of each convention that is not made of others, joined by +."""
+        return {c.name: c.description for c in self.conventions if "+" not in c.name}

@@ -42,6 +42,17 @@ def exact(argument: Any) -> Any:
     return Vector(entries) if size else entries
 
 
+def encode(argument: Any) -> Any:
+    """An argument as child.py takes it, which is also valid JSON."""
+    if isinstance(argument, Function):
+        return {"function": argument.source}
+    if hasattr(argument, "tolist"):
+        argument = argument.tolist()
+    if is_list(argument):
+        return [encode(item) for item in argument]
+    return float(argument) if isinstance(argument, Fraction) else argument
+
+
 def rounded(value: Any) -> Any:
     """An oracle's answer in floats and lists."""
     if type(value) is tuple:

@@ -1,0 +1,73 @@
+% Serves one Octave function to pureerm's verifier:  octave -q adapter.m FILE.m FUNCTION
+% FILE.m is a function file, or a script that defines the function.
+% Vectors arrive as columns, and row indices count from 1.
+1;
+
+function value = pureerm_argument(line)
+  [~, rest] = strtok(line);
+  [kind, rest] = strtok(rest);
+  numbers = sscanf(rest, "%f");
+  switch kind
+    case "number"
+      value = numbers;
+    case "vector"
+      value = numbers(2:end);
+    case "indices"
+      value = numbers(2:end) + 1;
+    case "matrix"
+      value = reshape(numbers(3:end), numbers(2), numbers(1))';
+  end
+end
+
+function text = pureerm_result(value)
+  if ! (isnumeric(value) || islogical(value)) || any(imag(value(:)))
+    error("it returned a %s that is not real numbers", class(value));
+  end
+  row = [repmat(" %.17g", 1, columns(value)), ";"];
+  text = sprintf(row, full(double(real(value)))');
+  text = ["result", text(1:end - 1)];
+end
+
+% The error, and the candidate's line that led to it.
+function text = pureerm_error(failure, file)
+  text = ["error ", regexprep(failure.message, '\s+', " ")];
+  frame = failure.stack(find(strcmp({failure.stack.file}, file), 1));
+  if ! isempty(frame)
+    [~, stem, suffix] = fileparts(file);
+    text = sprintf("%s (%s%s, line %d)", text, stem, suffix, frame.line);
+  end
+end
+
+function pureerm_load(file)
+  source(file);  % a function of its own, so that a script's variables touch none of ours
+end
+
+function pureerm_serve(file, name)
+  lines = strsplit(fread(stdin, Inf, "char=>char")', "\n");
+  failure = "";
+  try
+    addpath(fileparts(file));
+    pureerm_load(file);
+  catch problem
+    failure = pureerm_error(problem, file);
+  end
+  for start = find(strncmp(lines, "case ", 5))
+    count = str2double(lines{start}(6:end));
+    given = cellfun(@pureerm_argument, lines(start + (1:count)), "UniformOutput", false);
+    reply = failure;
+    if isempty(failure)
+      try
+        value = feval(name, given{:});
+        reply = pureerm_result(value);
+      catch problem
+        reply = pureerm_error(problem, file);
+      end
+    end
+    printf("\n%s\n", reply);  % the candidate may have left a line unfinished
+    fflush(stdout);
+  end
+end
+
+warning("off", "all");
+crash_dumps_octave_core(false);
+pureerm_serve(argv(){:});

@@ -1,0 +1,119 @@
+"""Put a candidate through a task. Here it runs in this process, as it does in a test suite."""
+
+import linecache
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pureerm.errors import InputError, PureermError
+from pureerm.verify import child
+from pureerm.verify.estimators import as_function
+from pureerm.verify.judge import as_tolerance, judge
+from pureerm.verify.report import Report
+from pureerm.verify.suite import Outcome, Suite
+from pureerm.verify.task import ORDINARY, Task
+from pureerm.verify.tasks import as_task
+from pureerm.verify.values import encode, is_list, shape
+
+INPUTS = ("lists", "numpy", "matrix")
+
+Run = Callable[[Suite], list[Outcome]]
+
+
+class VerificationError(PureermError, AssertionError):
+    """The verdict was not "correct". `report` has the details."""
+
+    report: Report
+
+
+def check(
+    task: str | Task,
+    candidate: Any,
+    *,
+    convention: str = "default",
+    tolerance: float | None = None,
+    seed: int | str = 0,
+    ordinary_only: bool = False,
+    inputs: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Report:
+    """The verdict on a function, or on an estimator with `fit` and `coef_`.
+
+    >>> def loss(X, y, w):
+    ...     return sum((t - sum(a * b for a, b in zip(x, w))) ** 2 for x, t in zip(X, y))
+    >>> check("mse", loss).diagnosis
+    'the sum of squares for their mean, or a dropped 1/N'
+    """
+    if not callable(candidate) and not hasattr(candidate, "fit"):
+        raise InputError(f"the candidate must be a function or an estimator; got {candidate!r}.")
+    if inputs is not None and inputs not in INPUTS:
+        raise InputError(f"inputs must be one of {', '.join(INPUTS)}; got {inputs!r}.")
+    f = as_function(candidate, dict(settings or {}), str(convention))
+    inputs = inputs or ("numpy" if child.wants_numpy(candidate) else "lists")
+    filename = child.home_of(candidate).get("__file__")
+
+    def outcome(arguments: tuple[Any, ...]) -> Outcome:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter(
+                    "ignore"
+                )  # hard cases provoke them, and the verdict says more
+                reply = child.call(f, encode(arguments), inputs)
+        except (Exception, SystemExit) as error:
+            return Outcome(
+                error=child.describe(error, filename, linecache.getlines(filename or ""))
+            )
+        return Outcome(reply["value"], changed=tuple(reply["changed"]))
+
+    def run(suite: Suite) -> list[Outcome]:
+        return [outcome(case.arguments) for case in suite.cases]
+
+    return examine(suite_for(task, convention, seed, ordinary_only), run, tolerance)
+
+
+def assert_correct(task: str | Task, candidate: Any, **options: Any) -> None:
+    """Raise an AssertionError with the whole report, unless `check` says "correct"."""
+    __tracebackhide__ = True  # pytest then points at the caller's line
+    report = check(task, candidate, **options)
+    if not report:
+        error = VerificationError(str(report))
+        error.report = report
+        raise error
+
+
+def suite_for(task: str | Task, convention: str, seed: int | str, ordinary_only: bool) -> Suite:
+    if not isinstance(convention, str):
+        raise InputError(f'convention must be a name, such as "default"; got {convention!r}.')
+    return Suite(
+        as_task(task).in_convention(convention), seed, only=ORDINARY if ordinary_only else None
+    )
+
+
+def examine(suite: Suite, run: Run, tolerance: float | None, *, may_rerun: bool = True) -> Report:
+    """Judge the candidate. Before calling it wrong, see whether it was only misunderstood."""
+    if tolerance is not None:
+        as_tolerance(tolerance)
+    outcomes = run(suite)
+    report = judge(suite, outcomes, tolerance=tolerance)
+    if report.verdict not in ("wrong", "error") or any(o.stopped for o in outcomes):
+        return report
+    for position in _positions(outcomes):
+        parts = [o if o.error else o._replace(value=o.value[position]) for o in outcomes]
+        other = judge(suite, parts, tolerance=tolerance)
+        if other.verdict not in ("wrong", "error"):
+            note = f"It returns several things, and number {position + 1} was judged."
+            return other._replace(notes=[*other.notes, note])
+    for convention in suite.task.conventions if may_rerun else ():
+        if convention.cases:  # it takes other arguments, so it has to be called again
+            there = suite.in_convention(convention.name)
+            other = judge(there, run(there), tolerance=tolerance)
+            if other.verdict in ("correct", "fragile"):
+                return report.in_other_convention(convention, other)
+    return report
+
+
+def _positions(outcomes: list[Outcome]) -> range:
+    """Where the answer could be, among results such as (w, history) or those of `lstsq`."""
+    values = [o.value for o in outcomes if not o.error]
+    is_mixed = all(map(is_list, values)) and any(shape(value) is None for value in values)
+    return range(min(*map(len, values), 4) if is_mixed else 0)

@@ -1,0 +1,156 @@
+"""Is a claimed slope right? Before saying no, measure how noisy the function really is.
+
+Extrapolation (calculus/differences.py) assumes that f is good to its last digit. One that
+computes in float32, or cancels large terms, is not. So here a polynomial is fitted through
+windows of points, and what it cannot fit gives the error, whether that is noise, curve or kink.
+"""
+
+import math
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from pureerm.calculus.differences import estimate_derivative
+from pureerm.errors import NoAnswerError
+from pureerm.linalg.vector import dot
+
+Line = Callable[[float], float]  # NaN outside its domain
+
+EPSILON = sys.float_info.epsilon
+NODES = (0.23, 0.417, 0.631, 0.859, 1.0)  # uneven, so as not to fall in time with a periodic f
+SAFETY = 30  # from the largest misfit to a bound on the slope's error
+SHARP = 1e-3  # a slope known to this share of its size is known
+
+KINK = "f has a kink or a jump here"
+EDGE = "f is not defined on both sides"
+HIDDEN = "rounding in f hides the slope"
+
+
+class Slope(NamedTuple):
+    """The true slope is within `error` of `value`. `doubt` says why, if that decides nothing."""
+
+    value: float
+    error: float
+    doubt: str = ""
+
+
+class Window(NamedTuple):
+    h: float
+    slope: float
+    error: float
+    curvature: float
+    rise: float  # the largest |f(x + t) − f(x)| / h
+    is_clean: bool  # the polynomial fits to the last digits
+
+    def admits(self, claim: float, tolerance: float) -> bool:
+        return abs(claim - self.slope) <= self.error + tolerance * abs(self.slope)
+
+
+def measure(f: Line, x: float, claim: float, tolerance: float, floor: float) -> Slope:
+    """f′(x), sharply enough to judge `claim`. A claim of zero needs an error below `floor`."""
+    f = cache(f)
+    try:
+        quick = estimate_derivative(f, x)
+    except NoAnswerError:
+        return Slope(math.nan, math.inf, EDGE)
+    value = float(quick.value)
+    is_confirmed = abs(claim - value) + quick.error <= min(tolerance, SHARP) * abs(value)
+    if is_confirmed or (claim == value == 0 and quick.error <= floor):
+        return Slope(value, quick.error)
+
+    windows = list(_windows(f, x, claim))
+    if not windows:
+        return Slope(value, math.inf, HIDDEN)
+    best = _most_credible(windows, claim, tolerance)
+    if best is None:
+        return Slope(value, math.inf, HIDDEN)
+    if math.isinf(quick.error) and _has_kink(windows):
+        return Slope(best.slope, math.inf, KINK)
+    # The claim has rounding errors too: those of moving x by a few units in its last place.
+    error = best.error + 100 * EPSILON * abs(best.curvature) * max(abs(x), best.h)
+    is_sharp = error <= SHARP * max(abs(best.slope), best.rise) or (not claim and error <= floor)
+    value = value if best.admits(value, 0) and quick.error < best.error else best.slope
+    return Slope(value, error + abs(value - best.slope), "" if is_sharp else HIDDEN)
+
+
+def _most_credible(windows: list[Window], claim: float, tolerance: float) -> Window | None:
+    """The sharpest window; but one that bears the claim out gets the benefit of any doubt."""
+    best = min(windows, key=lambda w: w.error)
+    if best.admits(claim, tolerance):
+        return best
+    gap = abs(claim - best.slope)
+    friends = [w for w in windows if w.admits(claim, tolerance) and w.error < gap / 2]
+    closer = [w for w in friends if w.h < best.h]
+    if closer:  # f has a ripple, too fine for the wider window
+        return min(closer, key=lambda w: w.error)
+    # A term that moves in steps is flat in a narrow window, which then turns clean all at once.
+    is_stepped = any(a.error > 1e6 * b.error for a, b in pairwise(windows))
+    return None if friends and is_stepped else best
+
+
+def _has_kink(windows: list[Window]) -> bool:
+    """As h falls, a curve's error falls and that of noise grows. A kink's stays, to the end."""
+    errors = [w.error for w in windows if not w.is_clean]
+    steady = [
+        a for a, b, c in zip(errors, errors[1:], errors[2:]) if max(a, b, c) < 1.2 * min(a, b, c)
+    ]
+    return bool(steady) and min(w.error for w in windows) > steady[-1] / 10
+
+
+def _windows(f: Line, x: float, claim: float) -> Iterator[Window]:
+    """From wide to narrow, until narrowing can tell no more."""
+    least = math.inf
+    for h in _widths(x):
+        window = _window(f, x, h)
+        if window is None:
+            continue
+        if not window.rise:
+            if not claim or _stays_level(f, x, h):
+                yield window
+            return
+        yield window
+        is_exact = window.error <= 1e-8 * abs(window.slope)
+        if window.is_clean and (is_exact or window.error > 2 * least):
+            return
+        least = min(least, window.error)
+
+
+def _widths(x: float) -> list[float]:
+    exponent = math.frexp(x)[1]
+    top = max(exponent - 2, -1)
+    powers = {*range(top, top - 90, -3), *range(min(top, exponent - 2), exponent - 46, -3)}
+    widths = [math.ldexp(1, power) for power in sorted(powers, reverse=True)]
+    return [h for h in widths if h > 256 * math.ulp(x)]
+
+
+def _window(f: Line, x: float, h: float) -> Window | None:
+    """Fit at + bt³ to the odd part of f(x + t) − f(x), and ct² + dt⁴ to the even part."""
+    steps = [(abs(x) + node * h) - abs(x) for node in NODES]  # which floats take exactly
+    right, left = ([f(x + sign * t) - f(x) for t in steps] for sign in (1, -1))
+    rise = max(map(abs, right + left))
+    if not math.isfinite(sum(right + left)) or rise > 1e300:
+        return None
+    nodes = [t / h for t in steps]
+    a, odd_misfit = _fit(nodes, 1, [(r - s) / 2 for r, s in zip(right, left)])
+    c, even_misfit = _fit(nodes, 2, [(r + s) / 2 for r, s in zip(right, left)])
+    misfit, rounding = max(odd_misfit, even_misfit), EPSILON * (abs(f(x)) + rise)
+    error = (SAFETY * misfit + 4 * rounding) / h
+    return Window(h, a / h, error, 2 * c / h / h, rise / h, misfit <= 8 * rounding)
+
+
+def _fit(nodes: list[float], power: int, values: list[float]) -> tuple[float, float]:
+    """The a of the least-squares fit a·tᵖ + b·tᵖ⁺², and the largest residual."""
+    u, v = [t**power for t in nodes], [t ** (power + 2) for t in nodes]
+    overlap = dot(u, v) / dot(v, v)
+    u = [u_i - overlap * v_i for u_i, v_i in zip(u, v)]  # now at right angles to v
+    a, b = dot(u, values) / dot(u, u), dot(v, values) / dot(v, v)
+    return a, max(abs(y - a * u_i - b * v_i) for y, u_i, v_i in zip(values, u, v))
+
+
+def _stays_level(f: Line, x: float, h: float) -> bool:
+    """Whether f is truly flat here, like a ReLU's left side, and not one step of a staircase."""
+    return any(
+        not any(abs(f(x + sign * h * 16.0**k) - f(x)) > 0 for k in range(24)) for sign in (1, -1)
+    )

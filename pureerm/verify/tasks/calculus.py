@@ -1,0 +1,98 @@
+"""Tasks from the derivative tables: one identity, and finite differences of any function."""
+
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+
+from pureerm.calculus import gradient, jacobian
+from pureerm.verify.task import Case, Convention, Formula, Mistake, Task
+from pureerm.verify.tasks import data
+from pureerm.verify.values import Function
+
+
+def _quadratic_cases(random: Random) -> Iterator[Case]:
+    for D in 2, 3, 3, 4, 5:
+        A = [data.numbers(random, D, whole=D == 2) for _ in range(D)]
+        A[0][1] = A[1][0] + 3
+        yield Case((A, data.numbers(random, D, whole=D == 2)))
+    yield Case(([[2.0, 1.0], [1.0, 3.0]], data.numbers(random, 2)))
+
+
+_SYMMETRIC_ONLY = "That is right only if A is symmetric."
+
+QUADRATIC_FORM_GRADIENT = Task(
+    "quadratic-form-gradient",
+    ("A", "x"),
+    "the gradient of xᵀAx",
+    _quadratic_cases,
+    lambda A, x: (A + A.T) @ x,
+    mistakes=[
+        Mistake("2Ax for (A + Aᵀ)x", lambda A, x: 2 * A @ x, _SYMMETRIC_ONLY),
+        Mistake("2Aᵀx for (A + Aᵀ)x", lambda A, x: 2 * A.T @ x, _SYMMETRIC_ONLY),
+    ],
+    keeps=("x",),
+)
+
+
+def _polynomial(random: Random, D: int) -> str:
+    """A cubic in which every entry of x appears, and each meets the next."""
+    terms = [f"{random.randint(2, 5)}*x[{d}]*x[{(d + 1) % D}]" for d in range(D)]
+    return " + ".join([*terms, f"x[{random.randrange(D)}]**3"])
+
+
+def _difference_cases(outputs: tuple[int, ...], random: Random) -> Iterator[Case]:
+    for D, M in zip((2, 2, 3, 4), outputs):
+        body = ", ".join(_polynomial(random, D) for _ in range(M or 1))
+        x = [abs(x_d) for x_d in data.numbers(random, D, whole=D == 2)]  # so that nothing cancels
+        yield Case((Function(f"lambda x: [{body}]" if M else f"lambda x: {body}"), x))
+
+
+def _difference_task(name: str, returns: str, outputs: tuple[int, ...], oracle: Formula) -> Task:
+    return Task(
+        name,
+        ("g", "x"),
+        returns,
+        partial(_difference_cases, outputs),
+        oracle,
+        mistakes=[
+            Mistake(
+                "a factor 2 too large: the central difference is divided by h, not 2h",
+                lambda g, x: 2 * oracle(g, x),
+                "x + h and x − h lie 2h apart.",
+            ),
+            Mistake(
+                "a factor 2 too small: a one-sided difference is divided by 2h",
+                lambda g, x: oracle(g, x) / 2,
+                "Is the input perturbed in place, so that x + h − h is only x again?",
+            ),
+            Mistake(
+                "every difference is zero, as when the input is perturbed in place",
+                lambda g, x: 0 * oracle(g, x),
+                "x + h and x − h must be two separate copies of x.",
+            ),
+        ],
+        tolerance=1e-4,  # what a one-sided difference with a usual step can reach
+        rough=1e-2,
+        condition=lambda g, x: 1,
+        keeps=("x",),
+    )
+
+
+NUMERICAL_GRADIENT = _difference_task(
+    "numerical-gradient", "the gradient of the function g at x", (0, 0, 0, 0), gradient
+)
+
+NUMERICAL_JACOBIAN = _difference_task(
+    "numerical-jacobian",
+    "the Jacobian of the function g at x, with a row for each output",
+    (2, 3, 2, 3),
+    partial(jacobian, layout="numerator"),
+)._replace(
+    conventions=[
+        Convention(
+            "denominator",
+            "the denominator layout, or a transposed result",
+            partial(jacobian, layout="denominator"),
+        )
+    ]
+)

@@ -1,0 +1,187 @@
+"""The task `solve`, and the ways in which Gaussian elimination goes wrong."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+from typing import Any
+
+from pureerm.extensions.convexity import condition_number
+from pureerm.linalg import Matrix, Vector, solve
+from pureerm.linalg.elimination import Subtract, Swap, back_substitute, eliminate
+from pureerm.verify.task import Case, Mistake, Symptom, Task, Weakness
+from pureerm.verify.tasks import data
+from pureerm.verify.values import distance, each
+
+ZERO_PIVOT = "a zero pivot"
+TINY_PIVOT = "a tiny pivot"
+NEGATIVE_PIVOT = "only negative pivots to choose from"
+INTS = "whole numbers stored as ints"
+ROUNDING = (data.MIXED_UNITS, data.NEAR_DEPENDENT)
+
+
+def _triangle(
+    A: Any,
+    b: Any,
+    size: Callable[[Any], Any] = abs,
+    multiplier: Callable[[Any, Any], Any] = lambda entry, pivot: entry / pivot,
+    swap_b: bool = True,
+    update_b: bool = True,
+) -> tuple[list[list[Any]], list[Any]]:
+    """Elimination with a part left open for each mistake. The pivot has the largest `size`."""
+    U, c = [list(row) for row in A], list(b)
+    for k in range(len(U) - 1):
+        sizes = [size(row[k]) for row in U[k:]]
+        p = k + sizes.index(max(sizes))
+        U[k], U[p] = U[p], U[k]
+        if swap_b:
+            c[k], c[p] = c[p], c[k]
+        for i in range(k + 1, len(U)):
+            m = multiplier(U[i][k], U[k][k])
+            U[i] = [a - m * u for a, u in zip(U[i], U[k])]
+            c[i] -= m * c[k] * update_b
+    return U, c
+
+
+def _solved(A: Matrix, b: Vector, **parts: Any) -> list[Any]:
+    return back_substitute(*_triangle(A, b, **parts))
+
+
+def _unpivoted(entry: Any) -> int:
+    return 0
+
+
+def _needs_swap(A: Any) -> bool:
+    return any(isinstance(step, Swap) for step in eliminate([list(row) for row in A]))
+
+
+def _is_easy(A: data.Rows) -> bool:
+    """Whether even careless pivoting does well on A, and careful pivoting meets no tie."""
+    try:
+        triangles = [_triangle(A, [0] * len(A), size)[0] for size in (_unpivoted, float)]
+    except ZeroDivisionError:
+        return False
+    steps = eliminate([row[:] for row in A])
+    return (
+        all(abs(U[k][k]) > 0.4 for U in triangles for k in range(len(A)))
+        and all(0.01 < abs(step.factor) < 0.99 for step in steps if isinstance(step, Subtract))
+        and condition_number(A) < 15
+    )
+
+
+def _system(random: Random, n: int, *, whole: bool = False) -> tuple[data.Rows, list[float]]:
+    """An easy, unsymmetric system for which partial pivoting swaps rows, and the swap matters."""
+    while True:
+        A = [data.numbers(random, n, whole=whole) for _ in range(n)]
+        if abs(A[0][0]) < abs(A[1][0]) and A[0][1] != A[1][0] and _is_easy(A):
+            b = data.predictions(A, data.numbers(random, n, whole=whole))
+            if len(set(b)) == n:
+                return A, [round(b_i, 2) for b_i in b]
+
+
+def _cases(random: Random) -> Iterator[Case]:
+    for n, whole in (2, True), (3, True), (3, False), (4, False), (5, False):
+        yield Case(_system(random, n, whole=whole))
+    A, b = _system(random, 3)
+    for pick in (lambda i, j: A[i][j]), (lambda i, j: A[min(i, j)][max(i, j)]):
+        # A heavy diagonal needs no swap. The second matrix is symmetric too.
+        yield Case(([[9.0 + i if i == j else pick(i, j) for j in range(3)] for i in range(3)], b))
+
+    p, q, r = (float(random.randint(2, 5)) for _ in range(3))
+    for pivot, kind in (0.0, ZERO_PIVOT), (1e-18, TINY_PIVOT):
+        yield Case(([[pivot, p], [q, r]], [p, 2 * q + r]), kind)
+        yield Case(([[pivot, p], [-q, r]], [p, r - 2 * q]), NEGATIVE_PIVOT)
+    yield Case(([[4.0, 2.0, 2.0], [2.0, 1.0, p], [1.0, q, r]], b), ZERO_PIVOT)
+
+    A, b = _system(random, 3, whole=True)
+    while all(abs(x - round(x)) < 0.01 for x in map(float, solve(A, b))):
+        b[0] += 1
+    yield Case((each(int, A), each(int, b)), INTS)
+    A, b = _system(random, 4)
+    yield Case((data.in_mixed_units(A, 3), b), data.MIXED_UNITS)
+    A = data.near_dependent(A, 1e-6)
+    yield Case((A, data.predictions(A, data.numbers(random, 4))), data.NEAR_DEPENDENT)
+
+
+def _breaks_on_swap(actual: Any, expected: Any, A: Matrix, b: Vector) -> bool:
+    return actual is None if _needs_swap(A) else distance(actual, expected) < 1e-3
+
+
+def _wrong_on_swap(actual: Any, expected: Any, A: Matrix, b: Vector) -> bool:
+    return (distance(actual, expected) > 1e-3) == _needs_swap(A)
+
+
+_SLIPS: list[tuple[str, dict[str, Any], str]] = [
+    (
+        "the multiplier is inverted",
+        {"multiplier": lambda entry, pivot: pivot / entry},
+        "Divide the entry that you want to clear by the pivot.",
+    ),
+    (
+        "the multiplier has the wrong sign",
+        {"multiplier": lambda entry, pivot: -entry / pivot},
+        "Subtract the multiple of the pivot row.",
+    ),
+    (
+        "the multiplier is not divided by the pivot",
+        {"multiplier": lambda entry, pivot: entry},
+        "Divide the entry that you want to clear by the pivot.",
+    ),
+    (
+        "the right-hand side is left out of the row operations",
+        {"update_b": False},
+        "Whatever is done to a row of A must be done to that entry of b.",
+    ),
+]
+
+SOLVE = Task(
+    "solve",
+    ("A", "b"),
+    "the x with Ax = b",
+    _cases,
+    solve,
+    mistakes=[
+        Mistake(
+            "the right-hand side is not swapped with its rows",
+            partial(_solved, swap_b=False),
+            "When two rows of A change places, so must those entries of b.",
+        ),
+        *(
+            Mistake(name, partial(_solved, size=size, **parts), advice)
+            for name, parts, advice in _SLIPS
+            for size in (abs, _unpivoted)
+        ),
+        Mistake("A is transposed: it solves Aᵀx = b", lambda A, b: solve(A.T, b)),
+        Mistake("it multiplies by A instead of solving", lambda A, b: A @ b),
+        Symptom(
+            "it breaks down just when rows must be swapped, as with aliased rows",
+            _breaks_on_swap,
+            "With NumPy, `A[i], A[k] = A[k], A[i]` copies one row over the other.",
+        ),
+        Symptom("it is wrong just when rows must be swapped", _wrong_on_swap),
+    ],
+    weaknesses=[
+        Weakness(
+            "no pivoting",
+            (ZERO_PIVOT, TINY_PIVOT, NEGATIVE_PIVOT),
+            ROUNDING,
+            "Before clearing a column, swap up the row whose entry there is largest in size.",
+        ),
+        Weakness(
+            "no pivoting unless the pivot is exactly zero",
+            (TINY_PIVOT, NEGATIVE_PIVOT),
+            ROUNDING,
+            "A tiny pivot does as much harm. Always take the entry that is largest in size.",
+        ),
+        Weakness(
+            "the pivot is chosen without its absolute value",
+            (NEGATIVE_PIVOT,),
+            ROUNDING,
+            "Compare sizes: −5 is a better pivot than 0.",
+        ),
+        Weakness(
+            "integer storage",
+            (INTS,),
+            advice="An array of ints drops every fraction written into it. Convert to floats.",
+        ),
+    ],
+)

@@ -1,0 +1,192 @@
+"""The tasks that evaluate one formula: the MSE, its gradient and the ridge objective's."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from random import Random
+from typing import Any
+
+from pureerm.erm import mse, mse_gradient, residuals, ridge_objective
+from pureerm.linalg import Matrix, Vector
+from pureerm.verify.task import Case, Convention, Formula, Mistake, Task, Weakness
+from pureerm.verify.tasks import data
+from pureerm.verify.tasks.intercepts import with_one_more_weight
+from pureerm.verify.tasks.scales import OTHER_SCALES, Scale
+
+
+def _cases(random: Random) -> Iterator[Case]:
+    square = data.features(random, 3, 3)
+    for X, y, whole in [*data.examples(random), (square, data.targets(random, square), False)]:
+        w = data.numbers(random, len(X[0]), whole=whole)
+        while not any(mse_gradient(X, y, w)):  # zero is right in every convention
+            w[0] += 1
+        yield Case((X, y, w))
+    X, w = data.features(random, 9, 3), data.numbers(random, 3)
+    yield Case((data.in_mixed_units(X, 4), data.targets(random, X), w), data.MIXED_UNITS)
+    X, w = data.with_offset(X, 1e7), [abs(w_d) for w_d in w]
+    y = [round(p + e, 2) for p, e in zip(data.predictions(X, w), data.numbers(random, 9))]
+    yield Case((X, y, w), data.LARGE_OFFSETS)
+
+
+def _scaled(formula: Formula, scale: Scale, X: Matrix, y: Vector, w: Vector) -> Any:
+    return scale.factor(len(y)) * formula(X, y, w)
+
+
+def _conventions(formula: Formula) -> list[Convention]:
+    scaled = [Convention(s.name, s.description, partial(_scaled, formula, s)) for s in OTHER_SCALES]
+    return scaled + with_one_more_weight(formula, _cases)
+
+
+MSE = Task(
+    "mse",
+    ("X", "y", "w"),
+    "‖y − Xw‖² / N",
+    _cases,
+    mse,
+    _conventions(mse),
+    [
+        Mistake(
+            "`1/2*N` is N/2: the sum is multiplied by N, not divided",
+            lambda X, y, w: mse(X, y, w) * len(y) ** 2 / 2,
+            "Operators of one rank go from left to right. Use brackets, and mind the 2.",
+        ),
+        Mistake(
+            "the norm is not squared",
+            lambda X, y, w: residuals(X, y, w).norm() / len(y),
+            "‖r‖² is the sum of the squares, with no root.",
+        ),
+        Mistake("the root is taken: this is the RMSE", lambda X, y, w: mse(X, y, w) ** 0.5),
+        Mistake(
+            "the sum is squared, not each residual",
+            lambda X, y, w: sum(residuals(X, y, w)) ** 2 / len(y),
+            "Square first, then add.",
+        ),
+        Mistake(
+            "a column is broadcast against a flat array: every y meets every prediction",
+            lambda X, y, w: sum((y_n - p) ** 2 for y_n in y for p in X @ w) / len(y) ** 2,
+            "Shapes (N, 1) and (N,) subtract to (N, N). Flatten both.",
+        ),
+        Mistake(
+            "absolute values for squares: this is the mean absolute error",
+            lambda X, y, w: residuals(X, y, w).norm(1) / len(y),
+        ),
+        Mistake("the residuals are not squared", lambda X, y, w: sum(residuals(X, y, w)) / len(y)),
+        Mistake(
+            "the sum is divided by N − 1, not N",
+            lambda X, y, w: mse(X, y, w) * len(y) / (len(y) - 1),
+        ),
+        Mistake(
+            "only the last example counts: the total is overwritten, not added to",
+            lambda X, y, w: residuals(X, y, w)[-1] ** 2 / len(y),
+        ),
+        Mistake(
+            "only the first example counts: is the return inside the loop?",
+            lambda X, y, w: residuals(X, y, w)[0] ** 2 / len(y),
+        ),
+    ],
+    [
+        Weakness(
+            "cancellation, as when the square is expanded to yᵀy − 2wᵀXᵀy + wᵀXᵀXw",
+            (data.LARGE_OFFSETS,),
+            advice="Subtract first, then square.",
+        )
+    ],
+    keeps=("w",),
+)
+
+MSE_GRADIENT = Task(
+    "mse-gradient",
+    ("X", "y", "w"),
+    "2Xᵀ(Xw − y) / N",
+    _cases,
+    mse_gradient,
+    _conventions(mse_gradient),
+    [
+        Mistake(
+            "the weight is used for the input: each residual is multiplied by wⱼ, not xₙⱼ",
+            lambda X, y, w: -2 * sum(residuals(X, y, w)) * w / len(y),
+            "The derivative of wᵀx by wⱼ is xⱼ.",
+        ),
+        Mistake(
+            "the inner derivative is missing: the residuals are not multiplied by the inputs",
+            lambda X, y, w: [-2 * sum(residuals(X, y, w)) / len(y)] * len(w),
+            "By the chain rule, each residual is multiplied by xₙⱼ.",
+        ),
+        Mistake(
+            "residuals and inputs are summed apart, as when a column is broadcast",
+            lambda X, y, w: -2 * sum(residuals(X, y, w)) * Vector(map(sum, X.T)) / len(y),
+            "Multiply each residual by its own row first, then add.",
+        ),
+        Mistake("y is left out", lambda X, y, w: mse_gradient(X, 0 * y, w)),
+        Mistake("y is added, not subtracted", lambda X, y, w: mse_gradient(X, -y, w)),
+        Mistake(
+            "only the last example counts: the total is overwritten, not added to",
+            lambda X, y, w: mse_gradient(X[-1:], y[-1:], w) / len(y),
+        ),
+    ],
+    keeps=("w",),
+)
+
+
+def _ridge_cases(random: Random) -> Iterator[Case]:
+    for case in _cases(random):
+        yield case._replace(arguments=(*case.arguments, float(random.randint(2, 9))))
+
+
+def _ridge_gradient(
+    loss: Scale, penalty: Scale, free: str, X: Any, y: Any, w: Any, lam: Any
+) -> Any:
+    N, exempt = len(y), {"": None, "first": 0, "last": len(w) - 1}[free]
+    penalised = Vector(w_d * (d != exempt) for d, w_d in enumerate(w))
+    return loss.factor(N) * N * mse_gradient(X, y, w) + penalty.factor(N) * 2 * lam * penalised
+
+
+def _ridge_conventions() -> Iterator[Convention]:
+    def scales(term: str, names: tuple[str, str, str]) -> list[Scale]:
+        return [
+            Scale("", "", lambda N: Fraction(1)),
+            Scale(names[0], f"half the {term}, or a factor 2 dropped", lambda N: Fraction(1, 2)),
+            Scale(names[1], f"the {term} divided by N", lambda N: Fraction(1, N)),
+            Scale(names[2], f"the {term} divided by 2N", lambda N: Fraction(1, 2 * N)),
+        ]
+
+    losses = scales("loss", ("half-loss", "mean", "half-mean"))
+    penalties = scales("penalty", ("half-penalty", "mean-penalty", "half-mean-penalty"))
+    for free, loss, penalty in product(("", "first", "last"), losses, penalties):
+        names = [loss.name, penalty.name, free and f"{free}-unpenalised"]
+        words = [loss.description, penalty.description, free and f"the {free} weight unpenalised"]
+        if any(names):
+            formula = partial(_ridge_gradient, loss, penalty, free)
+            yield Convention("+".join(filter(None, names)), "; ".join(filter(None, words)), formula)
+
+
+def _with_penalty(term: Formula) -> Formula:
+    return lambda X, y, w, lam: len(y) * mse_gradient(X, y, w) + lam * term(w)
+
+
+RIDGE_GRADIENT = Task(
+    "ridge-gradient",
+    ("X", "y", "w", "lam"),
+    "the gradient of ‖y − Xw‖² + lam·‖w‖²",
+    _ridge_cases,
+    lambda X, y, w, lam: ridge_objective(X, y, lam).gradient(w),
+    list(_ridge_conventions()),
+    [
+        Mistake("the penalty is left out", _with_penalty(lambda w: 0 * w)),
+        Mistake(
+            "the penalty is subtracted: the two terms have opposite signs",
+            _with_penalty(lambda w: -2 * w),
+        ),
+        Mistake(
+            "the penalty is added once for each example",
+            lambda X, y, w, lam: ridge_objective(X, y, len(y) * lam).gradient(w),
+        ),
+        Mistake("λ is not multiplied by w", _with_penalty(lambda w: Vector([2] * len(w)))),
+        Mistake(
+            "ℓ1 for ℓ2: the penalty adds λ·sign(w)",
+            _with_penalty(lambda w: Vector((w_d > 0) - (w_d < 0) for w_d in w)),
+        ),
+    ],
+    keeps=("w",),
+)

@@ -1,0 +1,118 @@
+"""The tasks `logistic` and `poisson`: the negative log-likelihood, plus lam·‖w‖²."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from random import Random
+from typing import Any
+
+from pureerm.erm import L2
+from pureerm.fitting.glm import logistic_regression, poisson_regression
+from pureerm.linalg import Matrix, Vector
+from pureerm.solvers import normal_equations
+from pureerm.verify.task import Case, Cases, Convention, Dial, Formula, Mistake, Task
+from pureerm.verify.tasks import data
+from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser
+from pureerm.verify.tasks.squares import ITERATIVE
+
+Draw = Callable[[Random, float], float]  # a response, given the score wᵀx
+
+
+def _sigmoid(z: float) -> float:
+    return (1 + math.tanh(z / 2)) / 2
+
+
+def _label(random: Random, z: float) -> float:
+    return float(random.random() < _sigmoid(z))
+
+
+def _count(random: Random, z: float) -> float:
+    return float(round(math.exp(min(z / 2, 2)) * random.uniform(0.3, 2)))
+
+
+def _sample(random: Random, draw: Draw, N: int, D: int) -> tuple[data.Rows, list[float]]:
+    """Some rows come twice, with responses 0 and 1, so that a minimiser exists even if λ = 0."""
+    while True:
+        twins = data.features(random, D + 1, D, whole=N < 9)
+        X = data.features(random, N - 2 * len(twins), D, whole=N < 9)
+        scores = data.predictions(X, data.numbers(random, D))
+        y = [draw(random, z / 2) for z in scores] + [0.0, 1.0] * len(twins)
+        X += [row for row in twins for _ in range(2)]
+        slopes = (Matrix(X).T @ Vector(y_n - c for y_n in y) for c in (0.5, 1, sum(y) / N))
+        if all(slope.norm(math.inf) > 0.15 * N for slope in slopes):  # or w would be near zero
+            return X, y
+
+
+def _cases(draw: Draw, random: Random) -> Iterator[Case]:
+    for N, D, lam in (7, 1, 2.0), (13, 2, 0.5), (21, 3, 5.0), (29, 2, 0.1):
+        yield Case((*_sample(random, draw, N, D), lam))
+    X, y = _sample(random, draw, 19, 2)
+    yield Case((X, y, 0.0), "no penalty")
+    yield Case((data.in_mixed_units(X, 2), y, 0.5), data.MIXED_UNITS)
+    if draw is _label:
+        yield Case((X, [float(x[0] > sorted(X)[9][0]) for x in X], 0.01), "separable classes")
+    else:
+        yield Case((X, [200 * y_n for y_n in y], 0.5), "large counts")
+
+
+def _changed(cases: Cases, change: Formula, random: Random) -> Iterator[Case]:
+    for case in cases(random):
+        if arguments := change(case.kind, *case.arguments):
+            yield case._replace(arguments=arguments)
+
+
+def _task(
+    name: str, fit: Formula, draw: Draw, mean: Callable[[float], float], *more: Convention
+) -> Task:
+    minimiser, cases = Minimiser(fit, None, L2().value), partial(_cases, draw)
+
+    def unpenalised(X: Matrix, y: Vector, *lam: Any) -> Any:
+        return minimiser.oracle(X, y, 0)
+
+    def implied_lam(w: Vector, X: Matrix, y: Vector, lam: Any) -> Any:
+        """At the minimiser, Xᵀ(y − mean(Xw)) = 2λw."""
+        return (X @ w) @ (y - Vector(map(mean, map(float, X @ w)))) / (2 * w @ w)
+
+    def condition(X: Matrix, y: Vector, lam: Any) -> float:
+        """That of the Hessian, roughly: how unlike the columns' sizes are, squared."""
+        sizes = [x @ x for x in X.T]
+        return float(max(sizes) / min(sizes))
+
+    without_lam = Convention(
+        "no-lam",
+        "f(X, y), with no penalty",
+        unpenalised,
+        cases=partial(_changed, cases, lambda kind, X, y, _: "separable" not in kind and (X, y)),
+        parameters=("X", "y"),
+    )
+    return Task(
+        name,
+        ("X", "y", "lam"),
+        "the w that minimises the summed negative log-likelihood + lam·‖w‖²",
+        cases,
+        minimiser.oracle,
+        [*minimiser.conventions(), without_lam, *more],
+        [
+            Mistake("the penalty is left out", unpenalised),
+            Mistake("the link is left out: this is ridge regression", normal_equations),
+            Mistake("1/λ is used for λ", lambda X, y, lam: minimiser.oracle(X, y, 1 / lam)),
+            Dial("lam", implied_lam),
+        ],
+        tolerance=1e-6,
+        rough=ITERATIVE,
+        condition=condition,
+        default=NO_INTERCEPT,
+    )
+
+
+_SIGNED = Convention(
+    "signed-labels",
+    "labels −1 and 1, not 0 and 1",
+    lambda X, y, lam: LOGISTIC.oracle(X, Vector(y_n > 0 for y_n in y), lam),
+    cases=partial(
+        _changed, partial(_cases, _label), lambda _, X, y, lam: (X, [2 * t - 1 for t in y], lam)
+    ),
+)
+
+LOGISTIC: Task = _task("logistic", logistic_regression, _label, _sigmoid, _SIGNED)
+POISSON = _task("poisson", poisson_regression, _count, math.exp)

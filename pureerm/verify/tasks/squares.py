@@ -1,0 +1,175 @@
+"""The tasks `least-squares` and `ridge`."""
+
+import math
+import sys
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+from typing import Any
+
+from pureerm.erm import L2, residuals
+from pureerm.fitting.least_squares import least_squares, ridge
+from pureerm.linalg import Matrix, Vector, diagonal, identity, solve
+from pureerm.solvers import normal_equations
+from pureerm.verify.task import Case, Convention, Dial, Mistake, Symptom, Task, Weakness
+from pureerm.verify.tasks import data
+from pureerm.verify.tasks.intercepts import PLACES, with_ones
+from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser
+
+ITERATIVE = 0.02  # how far off an iterative solver may stop, and still be only imprecise
+
+
+def squared_error(X: Matrix, y: Vector, w: Vector) -> Any:
+    r = residuals(X, y, w)
+    return r @ r
+
+
+def _least_squares_cases(random: Random) -> Iterator[Case]:
+    for X, y, _ in data.examples(random):
+        yield Case((X, y))
+    X = data.features(random, 12, 3)
+    y = data.targets(random, X)
+    yield Case((data.in_mixed_units(X, 4), y), data.MIXED_UNITS)
+    # With no residual, a sound method loses only half the digits that XᵀX does.
+    w = [random.randint(100, 300) / 100, 0.7, -random.randint(100, 300) / 100]
+    for hard, kind in (
+        (data.with_offset(X, 1e4), data.LARGE_OFFSETS),
+        (data.near_dependent(X, 1e-5), data.NEAR_DEPENDENT),
+        (data.near_dependent(X, 1e-6), data.NEAR_DEPENDENT),
+    ):
+        yield Case((hard, data.predictions(hard, w)), kind)
+    yield Case((data.dependent(X), y), data.DEPENDENT, unique=False, optional=True)
+
+
+def _is_rotated(actual: Any, expected: Any, *arguments: Any) -> bool:
+    return actual is not None and math.isclose(
+        math.hypot(*actual), math.hypot(*expected), rel_tol=1e-5
+    )
+
+
+_ROTATED = Symptom(
+    "w has the right length but is rotated, as when an SVD factor is not transposed",
+    _is_rotated,
+    "An SVD routine usually returns Vᵀ, and the solution needs V.",
+)
+
+_LEAST_SQUARES = Minimiser(least_squares, squared_error)
+
+LEAST_SQUARES = Task(
+    "least-squares",
+    ("X", "y"),
+    "the w that minimises ‖y − Xw‖², for X as given",
+    _least_squares_cases,
+    _LEAST_SQUARES.oracle,
+    _LEAST_SQUARES.conventions(),
+    [
+        Mistake("the inverse is left out: XᵀX·Xᵀy", lambda X, y: X.T @ (X @ (X.T @ y))),
+        Mistake("XᵀX is left out: this is Xᵀy", lambda X, y: X.T @ y),
+        Mistake(
+            "XᵀX is inverted entry by entry",
+            lambda X, y: Matrix([1 / a for a in row] for row in X.T @ X) @ (X.T @ y),
+            "`** -1` and `1 /` do not invert a matrix. Solve XᵀXw = Xᵀy.",
+        ),
+        Mistake(
+            "each feature is fitted alone: only the diagonal of XᵀX is used",
+            lambda X, y: [x @ y / (x @ x) for x in X.T],
+        ),
+        Mistake("it returns the predictions Xw, not w", lambda X, y: X @ normal_equations(X, y)),
+        _ROTATED,
+    ],
+    [
+        Weakness(
+            "it squares the condition number, as the normal equations do",
+            (data.NEAR_DEPENDENT,),
+            (data.LARGE_OFFSETS, data.MIXED_UNITS),
+            "The formula is right, but XᵀX loses twice the digits that QR or an SVD of X does.",
+            lambda condition: min(0.05, 1e4 * condition**2 * sys.float_info.epsilon),
+        )
+    ],
+    _LEAST_SQUARES.objective,
+    rough=ITERATIVE,
+    default=NO_INTERCEPT,
+)
+
+
+def _ridge_cases(random: Random) -> Iterator[Case]:
+    for (X, y, _), lam in zip(data.examples(random), (2.0, 3.0, 0.7, 12.5, 4.0, 0.1)):
+        yield Case((X, y, lam))
+    X = data.features(random, 12, 3)
+    y = data.targets(random, X)
+    yield Case((data.in_mixed_units(X, 3), y, 0.5), data.MIXED_UNITS)
+    yield Case((data.with_offset(X, 1e3), y, 0.5), data.LARGE_OFFSETS)
+    yield Case((data.near_dependent(X, 1e-6), y, 1e-4), data.NEAR_DEPENDENT)
+    yield Case((data.dependent(X), y, 0.5), data.DEPENDENT)
+    X = data.features(random, 3, 5)
+    yield Case((X, data.targets(random, X), 0.5), data.WIDE)
+
+
+def _penalised(X: Matrix, y: Vector, P: Matrix) -> Vector:
+    return solve(X.T @ X + P, X.T @ y)
+
+
+def _one_unpenalised(place: str, X: Matrix, y: Vector, lam: Any) -> Vector:
+    others = [lam] * (X.shape[1] - 1)
+    return _penalised(X, y, diagonal([0, *others] if place == "first" else [*others, 0]))
+
+
+def _ridge_lam(w: Vector, X: Matrix, y: Vector, lam: Any) -> Any:
+    """At the minimiser, Xᵀ(y − Xw) = λw."""
+    return w @ (X.T @ residuals(X, y, w)) / (w @ w)
+
+
+def _and_with_ones(name: str, compute: Any, advice: str = "") -> list[Mistake]:
+    def with_intercept(place: str, X: Matrix, *rest: Any) -> Any:
+        return compute(with_ones(X, place), *rest)
+
+    own = [partial(with_intercept, place) for place in PLACES]
+    return [Mistake(name, formula, advice) for formula in (compute, *own)]
+
+
+_RIDGE = Minimiser(ridge, None, L2().value)
+
+RIDGE = Task(
+    "ridge",
+    ("X", "y", "lam"),
+    "the w that minimises ‖y − Xw‖² + lam·‖w‖²",
+    _ridge_cases,
+    _RIDGE.oracle,
+    _RIDGE.conventions(
+        *(
+            Convention(
+                f"{place}-unpenalised",
+                f"the {place} weight is not penalised, as if X held the intercept's column of ones",
+                partial(_one_unpenalised, place),
+            )
+            for place in PLACES
+        )
+    ),
+    [
+        *_and_with_ones(
+            "the penalty is subtracted: XᵀX − λI",
+            lambda X, y, lam: _penalised(X, y, -lam * identity(X.shape[1])),
+        ),
+        *_and_with_ones(
+            "λ is added to every entry of XᵀX, not only to the diagonal",
+            lambda X, y, lam: _penalised(X, y, Matrix([[lam] * X.shape[1]] * X.shape[1])),
+            "Add λ times the identity matrix.",
+        ),
+        *_and_with_ones("the penalty is left out", lambda X, y, lam: normal_equations(X, y)),
+        Mistake("λ is squared", lambda X, y, lam: normal_equations(X, y, lam * lam)),
+        Mistake("the root of λ is used", lambda X, y, lam: normal_equations(X, y, lam**0.5)),
+        Mistake("1/λ is used for λ", lambda X, y, lam: normal_equations(X, y, 1 / lam)),
+        Mistake("lam is ignored: it is always 1", lambda X, y, lam: normal_equations(X, y, 1)),
+        Mistake(
+            "λI is added after inverting XᵀX",
+            lambda X, y, lam: normal_equations(X, y) + lam * (X.T @ y),
+            "Check the brackets: (XᵀX + λI)⁻¹.",
+        ),
+        Dial("lam", _ridge_lam),
+        _ROTATED,
+    ],
+    rough=ITERATIVE,
+    # That of XᵀX + λI, or more. Unlike least squares, ridge is soundly solved through it.
+    condition=lambda X, y, lam: 1 + X.norm() ** 2 / lam,
+    default=f"{NO_INTERCEPT}; every weight penalised",
+)
