@@ -35,6 +35,7 @@ _HOMES = {
     "data.table": "read_table",
     "data.generators": "make_line make_sine make_outliers make_linear make_sparse make_classes "
     "make_counts make_clusters",
+    "show.steps": "solve_steps normal_equation_steps gradient_descent_steps sgd_steps",
     "verify": "check_gradient check_jacobian assert_correct",
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names.split()}
