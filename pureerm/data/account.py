@@ -32,6 +32,21 @@ def account(reader: Reader, source: str) -> list[tuple[str, str]]:
     return said + [("left out", phrase) for phrase in _left_out(reader) or ["nothing"]]
 
 
+def as_record(reader: Reader, said: Sequence[tuple[str, str]]) -> dict[str, object]:
+    """The same for a program to read, with the phrases as `notes`."""
+    roles, names = reader.roles, reader.roles.names
+    texts = [j for j in roles.features if j in reader.levels and reader.first_level(j)]
+    return {
+        "rows": reader.rows,
+        "rows_skipped": reader.skipped.count,
+        "target": None if roles.target is None else names[roles.target],
+        "classes": classes(reader),
+        "baselines": {names[j]: reader.levels[j].levels[0] for j in texts},
+        "left_out": {names[j]: reason for j, reason in sorted(roles.left_out.items())},
+        "notes": [f"{heading}: {phrase}" for heading, phrase in said],
+    }
+
+
 def classes(reader: Reader) -> tuple[str, ...]:
     """The target's levels in the order of their numbers, or none if it has numbers of its own."""
     target = reader.roles.target

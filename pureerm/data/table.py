@@ -38,7 +38,7 @@ class Table:
 
     @cached_property
     def X(self) -> Matrix:
-        return Matrix(zip(*map(AS_GIVEN.apply, self._chunk.X.columns)))
+        return floats(self._chunk.X.columns)
 
     @cached_property
     def y(self) -> Vector:
@@ -109,6 +109,11 @@ def open_text(path: str, encoding: str) -> TextIO:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path!r}: {cause}. Check the path.") from None
+
+
+def floats(columns: Sequence[Column]) -> Matrix:
+    """Each entry as its nearest float."""
+    return Matrix(zip(*map(AS_GIVEN.apply, columns)))
 
 
 def printable(text: str) -> str:

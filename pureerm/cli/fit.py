@@ -1,0 +1,72 @@
+"""`pureerm fit`: read a table, fit a model to it, and say what was found."""
+
+import argparse
+import os
+from collections.abc import Iterator
+
+from pureerm.cli.fit_models import fit_chunks
+from pureerm.cli.fit_options import Job, add_arguments, as_job, as_request
+from pureerm.cli.progress import Progress
+from pureerm.data.account import account, as_record, classes
+from pureerm.data.chunks import Chunk
+from pureerm.data.datasets import DATASETS, dataset_source
+from pureerm.data.reader import Reader
+from pureerm.data.roles import Request
+from pureerm.data.table import floats, open_text
+from pureerm.errors import InputError
+from pureerm.show.facts import Outcome, facts
+from pureerm.show.summary import summary
+
+__all__ = ["add_arguments", "run"]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    job = as_job(arguments)
+    if job.plot:
+        from pureerm.show.figures import check_plot_path  # before a long fit, not after it
+
+        check_plot_path(job.plot)
+    path, request, source = _source(arguments.file, as_request(arguments, job))
+    with open_text(path, request.encoding) as file, Progress() as progress:
+        reader = Reader(file, request)
+        outcome = fit_chunks(job, _checked(reader, job, progress), progress)
+    record, said = facts(outcome, classes(reader)), account(reader, source)
+    if arguments.json:
+        import json
+
+        print(json.dumps(record | as_record(reader, said), indent=2, allow_nan=False))
+    else:
+        print(summary(record, said))
+    if job.plot:
+        _plot(outcome, job.plot, reader.roles.names[reader.roles.target or 0])
+    return 0
+
+
+def _source(name: str, request: Request) -> tuple[str, Request, str]:
+    """The path, what to ask of it, and what to call it. A file comes before a data set."""
+    if name.lower() in DATASETS and not os.path.isfile(name):
+        return dataset_source(name, request)
+    if name != "-" and not os.path.exists(name):
+        raise InputError(
+            f"there is no file {name!r}. Check the path, or name a data set: {', '.join(DATASETS)}."
+        )
+    return name, request, "standard input" if name == "-" else name
+
+
+def _checked(reader: Reader, job: Job, progress: Progress) -> Iterator[Chunk]:
+    for chunk in reader.chunks():
+        progress.show(f"reading: {reader.rows:,} rows")
+        if job.model == "logistic" and not set(chunk.y.numerators) <= {0, chunk.y.denominator}:
+            raise InputError(
+                "logistic regression needs a target of 0s and 1s, or of two levels. For two other "
+                "numbers, name the target in --categorical; for more classes, pass --loss softmax."
+            )
+        yield chunk
+
+
+def _plot(outcome: Outcome, path: str, target: str) -> None:
+    from pureerm.show.figures import save_fit_plot  # it loads matplotlib
+
+    assert outcome.data is not None
+    X, y = floats(outcome.data.X.columns), floats([outcome.data.y]).T[0]
+    save_fit_plot(outcome.fits[0], X, y, path, target=target)

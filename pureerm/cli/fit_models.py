@@ -1,0 +1,148 @@
+"""From the command's options to the library's fits: one, a path of them, or the best of several."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from importlib import import_module
+from itertools import chain
+from operator import add
+from typing import Any
+
+from pureerm.cli.fit_options import Job
+from pureerm.cli.progress import Progress
+from pureerm.data.chunks import Chunk, whole
+from pureerm.data.table import floats
+from pureerm.errors import PureermError
+from pureerm.fitting.columns import Features
+from pureerm.fitting.equations import Equations
+from pureerm.fitting.least_squares import checked, closed_form
+from pureerm.fitting.sums import ExactSums
+from pureerm.linalg import Scalar
+from pureerm.show.facts import Outcome, Score, total_loss
+
+# Each is imported only if it is asked for, which keeps start-up short.
+_FITS = {
+    "squared": "least_squares.ridge",
+    "lasso": "lasso.lasso",
+    "absolute": "absolute.least_absolute_deviations",
+    "logistic": "glm.logistic_regression",
+    "poisson": "glm.poisson_regression",
+    "softmax": "softmax.softmax_regression",
+    "network": "network.neural_network",
+    "k-means": "unsupervised.k_means",
+    "low-rank": "unsupervised.low_rank",
+}
+
+
+def fit_chunks(job: Job, chunks: Iterator[Chunk], progress: Progress) -> Outcome:
+    if _is_closed_form(job) and not job.folds and not job.plot:
+        start, is_tall = _until_tall(chunks)
+        if is_tall:
+            return _from_sums(job, chain([start], chunks))
+        chunks = iter([start])
+    data = whole(chunks)
+    progress.show("fitting")
+    if job.folds:
+        return _best(job, data, job.folds, progress)
+    return Outcome(job.model, _fits(job, data, progress), job.lams, data)
+
+
+def _is_closed_form(job: Job) -> bool:
+    return job.model == "squared" and job.options in ({}, {"method": "closed-form"})
+
+
+def _until_tall(chunks: Iterable[Chunk]) -> tuple[Chunk, bool]:
+    """Rows until they outnumber the features, if they ever do: D² sums suit only a tall table."""
+    start, rows = [], 0
+    for chunk in chunks:
+        start.append(chunk)
+        rows += len(chunk.y.numerators)
+        if rows > sum(chunk.X.terms.degrees):
+            return whole(start), True
+    return whole(start), False
+
+
+def _from_sums(job: Job, chunks: Iterable[Chunk]) -> Outcome:
+    """No chunk is kept, so memory does not grow with the file."""
+    sums = reduce(add, (ExactSums(X, y, sample_weights=s) for X, y, s in chunks))
+    equations = Equations(checked(sums, job.intercept), job.intercept)
+    return Outcome(job.model, [closed_form(equations, lam) for lam in job.lams], job.lams)
+
+
+def _fits(job: Job, data: Chunk, progress: Progress) -> list[Any]:
+    """One for each λ."""
+    if job.model == "lasso" and len(job.lams) != 1 and not job.options:
+        from pureerm.fitting.lasso import lasso_path
+
+        return list(lasso_path(data.X, data.y, job.lams or None, intercept=job.intercept))
+    return [_fit(job, data, lam, progress) for lam in job.lams]
+
+
+def _fit(job: Job, data: Chunk, lam: Scalar, progress: Progress) -> Any:
+    module, name = _FITS[job.model].split(".")
+    function = getattr(import_module(f"pureerm.fitting.{module}"), name)
+    if job.model == "k-means":
+        return function(floats(data.X.columns), **job.options, seed=job.seed)
+    if job.model == "low-rank":
+        return function(floats(data.X.columns), **job.options, lam=lam)
+    options = job.options | {"seed": job.seed, "progress": progress}
+    options |= {"lam": lam} if job.model != "absolute" else {}
+    options |= {"intercept": job.intercept} if job.model != "network" else {}
+    options |= {"sample_weights": data.sample_weights} if data.sample_weights else {}
+    return function(data.X, data.y.numerators if job.model == "softmax" else data.y, **options)
+
+
+def _best(job: Job, data: Chunk, folds: int, progress: Progress) -> Outcome:
+    """The least loss on held-out rows wins. A tie goes to the lower degree, then the larger λ."""
+    from pureerm.fitting.validation import choose_lambda
+
+    if not job.lams:  # every fold follows the path of the whole
+        job = job._replace(
+            lams=[fit.lam for fit in _fits(job, _up_to(data, job.degrees[-1]), progress)]
+        )
+    scores, fits = list[Score](), {}
+    for degree in job.degrees:
+        part = _up_to(data, degree)
+        if _is_closed_form(job):  # from the folds' sums, at little more than the cost of one fit
+            _, fits[degree], found = choose_lambda(
+                part.X,
+                part.y,
+                job.lams,
+                folds=folds,
+                seed=job.seed,
+                intercept=job.intercept,
+                standardise=job.standardise,
+            )
+            scores += [Score(degree, lam, v.mse, v.standard_error) for lam, v in found.items()]
+        else:
+            scores += _held_out(job, part, degree, folds, progress)
+    best = min(scores, key=lambda score: (score.loss, score.degree, -score.lam))
+    data = _up_to(data, best.degree)
+    fit = fits.get(best.degree) or _fit(job, data, best.lam, progress)
+    return Outcome(job.model, [fit], [best.lam], data, scores, best, folds, job.standardise)
+
+
+def _held_out(job: Job, data: Chunk, degree: int, k: int, progress: Progress) -> Iterator[Score]:
+    """Cross-validation for any model: fit each training set, and predict the fold left out."""
+    from pureerm.extensions.splits import k_folds
+
+    N, totals = len(data.y.numerators), []
+    folds = k_folds(N, k, seed=job.seed)
+    for i, fold in enumerate(folds, 1):
+        progress.show(f"cross-validating: fold {i} of {k}")
+        try:
+            fits = _fits(job, data.take(sorted(set(range(N)).difference(fold))), progress)
+            totals.append([total_loss(job.model, fit, data.take(fold)) for fit in fits])
+        except PureermError as error:
+            raise type(error)(f"with fold {i} of {k} held out, {error}") from None
+    for lam, by_fold in zip(job.lams, zip(*totals)):
+        mean = sum(by_fold) / N
+        gaps = [(total / len(f) - mean) * math.sqrt(len(f)) for total, f in zip(by_fold, folds)]
+        yield Score(degree, lam, mean, math.hypot(*gaps) / math.sqrt(N * (k - 1)))
+
+
+def _up_to(data: Chunk, degree: int) -> Chunk:
+    """The table was read at the highest degree, and its indicator columns at degree 1."""
+    columns, terms = data.X
+    degrees = tuple(min(own, degree) for own in terms.degrees)
+    return data._replace(X=Features(columns, terms._replace(degrees=degrees)))
