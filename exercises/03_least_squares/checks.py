@@ -1,0 +1,261 @@
+import math
+
+from pureerm import Matrix, design_matrix, load_dataset, mse, normal_equations, rmse
+from pureerm.grading import FITS, Code, Mistake, Written, examples, numbers
+
+FORMAT = 1
+NUMPY = True
+
+SINE = load_dataset("sine")
+
+
+def inputs(random):
+    for X, _, _ in examples(random):
+        yield (X,)
+
+
+def anchored(random):
+    for X, y, whole in examples(random):
+        y0, *x0 = numbers(random, len(X[0]) + 1, whole=whole)
+        yield X, y, x0, y0
+
+
+def slopes_through(X, y, x0, y0):
+    return normal_equations([x - x0 for x in X], [y_n - y0 for y_n in y])
+
+
+def with_bias(w, x0, y0):
+    return [y0 - w @ x0, *w]
+
+
+def times(random):
+    yield [0.25, 0.125], 1
+    for N, K in (1, 2), (3, 2), (5, 3), (7, 1):
+        yield [random.randint(1, 99) / 100 for _ in range(N)], K
+
+
+def waves(t, ks, turn=2 * math.pi, order=(math.sin, math.cos)):
+    return [[wave(turn * k * t_n) for k in ks for wave in order] for t_n in t]
+
+
+def up_to(K):
+    return range(1, K + 1)
+
+
+def splits(random):
+    """Training points spread over the whole period, so that every fit is well conditioned."""
+    points = sorted((x[0], y_n) for x, y_n in zip(*SINE))
+    for N, K in (6, 1), (12, 2), (20, 3), (30, 2):
+        width = len(points) // N
+        train = [random.choice(points[n * width : (n + 1) * width]) for n in range(N)]
+        new = random.sample([point for point in points if point not in train], N // 2)
+        yield (*zip(*train), *zip(*new), K)
+
+
+def errors(t, y, t_new, y_new, K, error=rmse, bias=design_matrix, refit=False):
+    X, X_new = bias(waves(t, up_to(K))), bias(waves(t_new, up_to(K)))
+    w = normal_equations(X, y)
+    return error(X, y, w), error(X_new, y_new, normal_equations(X_new, y_new) if refit else w)
+
+
+def three_points(random):
+    x = sorted(random.sample([0, 1, 2, 4, 5], 3))
+    return {"x": x, "y": [x_n + e for x_n, e in zip(x, random.sample(range(1, 8), 3))]}
+
+
+def line(x, y):
+    return normal_equations(design_matrix(x), y)
+
+
+def squares(x, y, w):
+    return (y - w * x) @ (y - w * x)
+
+
+QUESTIONS = [
+    Code(
+        "design_matrix",
+        2,
+        slide='10-315, "Constructing the design matrix"',
+        topics=[2],
+        cases=inputs,
+        answer=lambda X: design_matrix(X),
+        mistakes=[
+            Mistake("the ones are last, not first", lambda X: [[*x, 1] for x in X]),
+            Mistake("zeros for ones", lambda X: [[0, *x] for x in X], "b·0 could not be a bias."),
+            Mistake("a row of ones, not a column", lambda X: [[1] * X.shape[1], *X]),
+            Mistake("the ones replace the first feature", lambda X: [[1, *x[1:]] for x in X]),
+            Mistake(
+                "1 is added to every entry",
+                lambda X: [[1 + x_d for x_d in x] for x in X],
+                "On an array, `[1] + row` adds. Only lists are joined by +.",
+            ),
+            Mistake("there is no column of ones", lambda X: X, credit=0),
+        ],
+        keeps=["X"],
+        forbid=["design_matrix", "add_constant", "sklearn"],
+    ),
+    Code(
+        "mse",
+        2,
+        slide='10-315, "Linear algebra formulation"',
+        topics=[1, 4],
+        like="mse",
+        forbid=["mse", "rmse", "mse_expanded", "pureerm.erm.objective", "sklearn", "statsmodels"],
+    ),
+    Code(
+        "mse_gradient",
+        3,
+        slide='10-315, "Gradient of objective with respect to parameters"',
+        topics=[4],
+        like="mse-gradient",
+        forbid=["mse_gradient", "pureerm.erm.objective", "pureerm.calculus"],
+    ),
+    Code(
+        "least_squares",
+        4,
+        slide='CS771, "Least Squares Linear Regression"',
+        topics=[5],
+        like="least-squares",
+        forbid=FITS,
+    ),
+    Code(
+        "fit_through",
+        4,
+        slide='CS771, "Fitting a (Hyper)Plane to the Data"',
+        topics=[2, 5],
+        cases=anchored,
+        answer=lambda X, y, x0, y0: with_bias(slopes_through(X, y, x0, y0), x0, y0),
+        mistakes=[
+            Mistake(
+                "the ordinary fit is only slid to the point",
+                lambda X, y, x0, y0: with_bias(line(X, y)[1:], x0, y0),
+                "The slopes must change too: fit them to the shifted data.",
+            ),
+            Mistake(
+                "the bias is y0",
+                lambda X, y, x0, y0: [y0, *slopes_through(X, y, x0, y0)],
+                "y0 is the prediction at x0, and b is the prediction at 0.",
+            ),
+            Mistake(
+                "wᵀx0 is added to y0, not subtracted",
+                lambda X, y, x0, y0: with_bias(slopes_through(X, y, x0, y0), -x0, y0),
+            ),
+            Mistake(
+                "X is shifted, but y is not",
+                lambda X, y, x0, y0: with_bias(slopes_through(X, y, x0, 0), x0, y0),
+            ),
+            Mistake("the bias is left out", slopes_through),
+            Mistake(
+                "the point is only one more example",
+                lambda X, y, x0, y0: line([*X, x0], [*y, y0]),
+                "A fit passes near its examples, not through them.",
+                credit=0,
+            ),
+            Mistake("the point is ignored", lambda X, y, x0, y0: line(X, y), credit=0),
+        ],
+        forbid=FITS,
+    ),
+    Code(
+        "wave_features",
+        2,
+        slide='CS771, "Some Aspects about Linear Regression"',
+        topics=[11],
+        cases=times,
+        answer=lambda t, K: waves(t, up_to(K)),
+        mistakes=[
+            Mistake("k starts at 0", lambda t, K: waves(t, range(K)), "Use range(1, K + 1)."),
+            Mistake("the last wave is missing", lambda t, K: waves(t, range(1, K))),
+            Mistake("k is left out of the angle", lambda t, K: waves(t, [1] * K)),
+            Mistake("the angle lacks its 2π", lambda t, K: waves(t, up_to(K), 1)),
+            Mistake("the angle has π for 2π", lambda t, K: waves(t, up_to(K), math.pi)),
+            Mistake(
+                "the cosine comes before the sine",
+                lambda t, K: waves(t, up_to(K), order=(math.cos, math.sin)),
+            ),
+            Mistake(
+                "all the sines come first, then all the cosines",
+                lambda t, K: [row[::2] + row[1::2] for row in waves(t, up_to(K))],
+            ),
+            Mistake(
+                "there is a column of ones",
+                lambda t, K: design_matrix(waves(t, up_to(K))),
+                "Leave that to design_matrix.",
+            ),
+        ],
+    ),
+    Code(
+        "wave_errors",
+        4,
+        slide='CS771, "Some Aspects about Linear Regression"',
+        topics=[1, 4, 11],
+        cases=splits,
+        answer=lambda t, y, t_new, y_new, K: errors(t, y, t_new, y_new, K),
+        mistakes=[
+            Mistake("the MSE for the RMSE", lambda *a: errors(*a, error=mse), "Take the root."),
+            Mistake("the model has no bias", lambda *a: errors(*a, bias=Matrix)),
+            Mistake(
+                "the weights are fitted again to the new examples",
+                lambda *a: errors(*a, refit=True),
+                "The new examples only measure the model. It must not learn from them.",
+            ),
+        ],
+        forbid=FITS,
+    ),
+    Written(
+        "risk_by_hand",
+        2,
+        slide='CS771, "Learning as Optimization"',
+        topics=[1, 4],
+        given=lambda r: {**three_points(r), "w": r.randint(3, 5), "lam": r.randint(2, 6)},
+        answer=lambda x, y, w, lam: (squares(x, y, w) / 3, squares(x, y, w) + lam * w**2),
+        mistakes=[
+            Mistake("the sum for the mean", lambda x, y, w, lam: (squares(x, y, w), ...)),
+            Mistake("half the MSE", lambda x, y, w, lam: (squares(x, y, w) / 6, ...)),
+            Mistake(
+                "the penalty is added to the mean",
+                lambda x, y, w, lam: (..., squares(x, y, w) / 3 + lam * w**2),
+                "The regularised loss uses the sum.",
+            ),
+            Mistake("w is not squared", lambda x, y, w, lam: (..., squares(x, y, w) + lam * w)),
+        ],
+    ),
+    Written(
+        "line_by_hand",
+        2,
+        slide='10-315, "Closed-form solution"',
+        topics=[5],
+        given=three_points,
+        answer=lambda x, y: tuple(line(x, y)),
+        mistakes=[
+            Mistake("the slope comes before the bias", lambda x, y: line(x, y)[::-1]),
+            Mistake("the line has no bias", lambda x, y: (0, x @ y / (x @ x)), credit=0),
+            Mistake(
+                "the determinant is not divided out",
+                lambda x, y: line(x, y) * (3 * (x @ x) - sum(x) ** 2),
+            ),
+        ],
+    ),
+    Written(
+        "shapes",
+        1,
+        slide='10-315, "Constructing the design matrix"',
+        topics=[2, 5],
+        given=lambda r: {"N": r.randint(50, 900), "D": r.randint(3, 30)},
+        answer=lambda N, D: ([N, D + 1], [D + 1, D + 1]),
+        mistakes=[
+            Mistake("the bias is forgotten", lambda N, D: ([N, D], [D, D]), credit=0),
+            Mistake("examples are rows, not columns", lambda N, D: ([D + 1, N], [N, N]), credit=0),
+        ],
+    ),
+    Written(
+        "linear_models",
+        1,
+        slide='CS771, "Some Aspects about Linear Regression"',
+        topics=[11],
+        answer={"a", "c", "e"},
+        mistakes=[
+            Mistake("linear in x, not in w", {"a"}, "The features may be any functions of x."),
+            Mistake("a weight inside a sine", {"a", "b", "c", "e"}, "φ(x) may not depend on w."),
+        ],
+    ),
+]

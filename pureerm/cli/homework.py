@@ -1,0 +1,155 @@
+"""`pureerm homework`: the student's commands, and the instructor's."""
+
+import argparse
+import json
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from pureerm.data.files import write_whole
+from pureerm.errors import InputError
+from pureerm.grading import proof, starter, workspace
+from pureerm.grading.assignment import Assignment, blaming_checks, built_in, load
+from pureerm.grading.grader import Grader
+from pureerm.grading.questions import Question
+from pureerm.grading.submission import SUFFIXES, read_submission
+
+Arguments = argparse.Namespace
+ASSIGNMENT = "a folder, or a built-in assignment's name or number"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    parser.set_defaults(action=_list, assignment=None, json=False)
+
+    def add(action: Callable[[Arguments], int], **positionals: str) -> argparse.ArgumentParser:
+        summary = action.__doc__
+        command = commands.add_parser(action.__name__[1:], help=summary, description=summary)
+        command.set_defaults(action=action)
+        for name, words in positionals.items():
+            command.add_argument(name, help=words, nargs="?" if "by default" in words else None)
+        return command
+
+    command = add(_list, assignment=f"{ASSIGNMENT}; by default, list them all")
+    command.add_argument(
+        "--json", action="store_true", help="with each question's slide and topics"
+    )
+    command = add(_start, assignment=ASSIGNMENT, folder="by default, the assignment's name")
+    command.add_argument("--student", default="", metavar="ID", help="it decides your numbers")
+    command.add_argument("--notebook", action="store_true", help="answer in a Jupyter notebook")
+    for action in _check, _hint:
+        command = add(action)
+        command.add_argument(
+            "what",
+            nargs="*",
+            metavar="QUESTION | PATH",
+            help="a question's name or number; your folder or file, if it is not here",
+        )
+        command.add_argument("--assignment", help="if the folder was not made by `start`")
+    add(_starter, assignment="the assignment's folder")
+    command = add(_prove, assignment=ASSIGNMENT)
+    command.add_argument("--seeds", type=int, default=proof.SEEDS, help="how many to try")
+
+
+def run(arguments: Arguments) -> int:
+    return int(arguments.action(arguments))
+
+
+def _list(arguments: Arguments) -> int:
+    """list the assignments, or the questions of one"""
+    names = [arguments.assignment] if arguments.assignment else built_in().values()
+    assignments = [load(name) for name in names]
+    if arguments.json:
+        print(json.dumps([_outline(assignment) for assignment in assignments], indent=2))
+    elif arguments.assignment:
+        print(assignments[0].title)
+        for number, q in enumerate(assignments[0].questions, 1):
+            print(f"{number:>2}. {q.name:<26}{_kind(q):<9}{q.points:>2g}  {q.slide}")
+    else:
+        for a in assignments:
+            title = a.title.lstrip("0123456789. ")
+            print(f"{a.name:<22}{len(a.questions):>2} questions  {a.points:>3g} points  {title}")
+    return 0
+
+
+def _start(arguments: Arguments) -> int:
+    """begin an assignment in a folder of your own"""
+    assignment = load(arguments.assignment)
+    folder = Path(arguments.folder or assignment.name)
+    answers = workspace.start(
+        assignment, folder, student=arguments.student, notebook=arguments.notebook
+    )
+    print(f"Read {folder / 'README.md'}, and write your answers in {answers}.")
+    print(f"To mark them: pureerm homework check {shlex.quote(str(folder))}")
+    return 0
+
+
+def _check(arguments: Arguments) -> int:
+    """mark your answers: all of them, or one"""
+    (assignment, answers), question = _work(arguments)
+    result = Grader(assignment).grade(read_submission(answers), only=question)
+    print(result)
+    return int(any(score.mistakes for score in result.scores))
+
+
+def _hint(arguments: Arguments) -> int:
+    """show the next hint for a question, or for the first that is not yet right"""
+    work, question = _work(arguments)
+    if not question:
+        scores = Grader(work.assignment).grade(read_submission(work.answers)).scores
+        if not (left := [score.name for score in scores if score.mistakes]):
+            print("Every answer is right: there is nothing to hint at.")
+            return 0
+        question = work.assignment.question(left[0])
+    shown, count = work.next_hints(question), len(work.assignment.hints(question))
+    for number, hint in enumerate(shown, 1):
+        print(f"{question.name}, hint {number} of {count}: {hint}")
+    if len(shown) == count:
+        print(f"There are no more hints. See {question.slide}.")
+    return 0
+
+
+def _starter(arguments: Arguments) -> int:
+    """(instructors) write starter.py from solution.py"""
+    assignment = load(arguments.assignment)
+    with blaming_checks(assignment.folder):
+        write_whole(assignment.folder / "starter.py", starter.generate(assignment))
+    print(f"Wrote {assignment.folder / 'starter.py'}", file=sys.stderr)
+    return 0
+
+
+def _prove(arguments: Arguments) -> int:
+    """(instructors) show that the solution passes, the starter fails, and mistakes are caught"""
+    if not 1 <= arguments.seeds <= 1000:
+        raise InputError(f"--seeds is {arguments.seeds}. Give a number from 1 to 1000.")
+    holds = True
+    for claim in proof.prove(load(arguments.assignment), seeds=arguments.seeds):
+        print(claim, flush=True)
+        holds &= not claim.faults
+    return int(not holds)
+
+
+def _work(arguments: Arguments) -> tuple[workspace.Workspace, Question | None]:
+    """Each word names the place or the question, in either order."""
+    places = [w for w in arguments.what if Path(w).exists() or "/" in w or w.endswith(SUFFIXES)]
+    questions = [word for word in arguments.what if word not in places]
+    if len(places) > 1 or len(questions) > 1:
+        raise InputError("give at most one folder or file, and one question.")
+    place = Path(*places)
+    if not place.exists():
+        raise InputError(f"{place} does not exist. Give your folder, or your file of answers.")
+    work = workspace.open_workspace(place, arguments.assignment)
+    return work, work.assignment.question(questions[0]) if questions else None
+
+
+def _kind(question: Question) -> str:
+    return type(question).__name__.lower()
+
+
+def _outline(assignment: Assignment) -> dict[str, object]:
+    questions = [
+        {"name": q.name, "kind": _kind(q), "points": q.points, "slide": q.slide, "topics": q.topics}
+        for q in assignment.questions
+    ]
+    return {"name": assignment.name, "title": assignment.title, "questions": questions}

@@ -1,0 +1,22 @@
+"""Homework: the verifier plus points. These are the names that an assignment's checks.py uses."""
+
+from pureerm.grading.questions import Code, Mistake, Written
+from pureerm.grading.routines import DERIVATIVES, FITS, SOLVERS
+from pureerm.verify.task import Case
+from pureerm.verify.tasks.data import examples, features, numbers, targets
+from pureerm.verify.values import Function
+
+__all__ = [
+    "DERIVATIVES",
+    "FITS",
+    "SOLVERS",
+    "Case",
+    "Code",
+    "Function",
+    "Mistake",
+    "Written",
+    "examples",
+    "features",
+    "numbers",
+    "targets",
+]

@@ -1,0 +1,143 @@
+"""An assignment is a folder: README.md, checks.py, hints.md, starter.py and solution.py."""
+
+import re
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pureerm.errors import InputError
+from pureerm.grading.questions import Code, Question, Written
+
+FORMAT = 1
+PACKAGE = Path(__file__).resolve().parents[1]
+RECORDED = "checks.json"  # what a handout has in the place of checks.py
+
+
+class Assignment(NamedTuple):
+    folder: Path
+    questions: Sequence[Question]
+    numpy: bool = False  # whether answers may use it
+    megabytes: int = 150  # of memory for a submission's own data
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def title(self) -> str:
+        heading = re.search(r"^# +(.+)", self.read("README.md"), re.MULTILINE)
+        return heading[1].strip() if heading else self.name
+
+    @property
+    def points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    def read(self, name: str) -> str:
+        return read_text(self.folder / name)
+
+    def hints(self, question: Question) -> list[str]:
+        """The numbered items under the question's heading in hints.md."""
+        text = self.read("hints.md") if (self.folder / "hints.md").exists() else ""
+        for section in re.split(r"^## +", text, flags=re.MULTILINE)[1:]:
+            heading, _, body = section.partition("\n")
+            if heading.strip("` ") == question.name:
+                items = re.split(r"^\d+\. +", body, flags=re.MULTILINE)[1:]
+                return [re.sub(r"\n {1,3}", "\n", item.strip()) for item in items]
+        return []
+
+    def question(self, wanted: str) -> Question:
+        """By name, or by number from 1."""
+        for number, question in enumerate(self.questions, 1):
+            if wanted in (question.name, str(number), f"q{number}", f"Q{number}"):
+                return question
+        names = ", ".join(question.name for question in self.questions)
+        raise InputError(f"{self.name} has no question {wanted!r}. Give a number, or: {names}.")
+
+
+def built_in() -> dict[str, Path]:
+    """A wheel has the assignments inside the package, and a checkout beside it."""
+    home = PACKAGE / "exercises"
+    home = home if home.is_dir() else PACKAGE.parent / "exercises"
+    return {checks.parent.name: checks.parent for checks in sorted(home.glob("*/checks.py"))}
+
+
+def is_assignment(folder: Path) -> bool:
+    return (folder / "checks.py").is_file() or (folder / RECORDED).is_file()
+
+
+def find(name: str | Path) -> Path:
+    """A folder; or a built-in assignment by its name, its number, or the words after it."""
+    if is_assignment(Path(name)):
+        return Path(name).resolve()
+    wanted, known = str(name).rstrip("/\\").lower().replace("-", "_"), built_in()
+    for full, folder in known.items():
+        number, _, words = full.partition("_")
+        if wanted in (full, words, number, number.lstrip("0")):
+            return folder
+    problem = "is a folder with no checks.py" if Path(name).is_dir() else "is not an assignment"
+    raise InputError(f"{name} {problem}. Give an assignment's folder, or: {', '.join(known)}.")
+
+
+def load(name: str | Path) -> Assignment:
+    folder = find(name)
+    if (folder / "checks.py").is_file():
+        settings: dict[str, Any] = {"__name__": "checks", "__file__": str(folder / "checks.py")}
+        source = read_text(folder / "checks.py")
+        with blaming_checks(folder):
+            exec(compile(source, settings["__file__"], "exec"), settings)
+    else:
+        from pureerm.grading.recording import replay
+
+        settings = replay(folder / RECORDED)
+    require_format(settings.get("FORMAT"), folder)
+    questions = settings.get("QUESTIONS")
+    if not (
+        isinstance(questions, (list, tuple))
+        and questions
+        and all(isinstance(question, (Code, Written)) for question in questions)
+    ):
+        raise InputError(f"{folder}: checks.py must set QUESTIONS to a list of Code and Written.")
+    names = [question.name for question in questions]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{folder}: two questions are called {repeated[0]}. Rename one.")
+    options = {
+        key: settings[key.upper()] for key in ("numpy", "megabytes") if key.upper() in settings
+    }
+    return Assignment(folder, questions, **options)
+
+
+def require_format(found: object, where: Path) -> None:
+    if not isinstance(found, int) or found < 1:
+        raise InputError(f"{where} does not state its format. Put FORMAT = {FORMAT} in checks.py.")
+    if found > FORMAT:
+        raise InputError(
+            f"{where} is in format {found}, which is newer than this pureerm. Upgrade."
+        )
+
+
+@contextmanager
+def blaming_checks(folder: Path) -> Iterator[None]:
+    """A fault in the instructor's own code is bad input, reported with its line."""
+    checks = str(folder / "checks.py")
+    try:
+        yield
+    except Exception as error:
+        lines = [
+            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == checks
+        ]
+        if isinstance(error, SyntaxError) and error.filename == checks:
+            raise InputError(f"{checks}, line {error.lineno}: {error.msg}") from None
+        if not lines:
+            raise
+        raise InputError(f"{checks}, line {lines[-1]}: {type(error).__name__}: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

@@ -1,0 +1,129 @@
+"""Call a student's function, notice forbidden routines, and stand in for earlier answers."""
+
+import sys
+
+TYPE_CHECKING = False  # importing typing would take a tenth of the start-up time
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType, ModuleType
+    from typing import Any
+
+    Function = Callable[..., Any]
+    # The verifier's child and the sandbox put these in this namespace.
+    candidate = ModuleType("the student's module")
+    ask: Function = print  # puts a question to the grader
+    SOURCE = ""
+    QUESTIONS = [""]  # the names of the functions to write
+
+LIBRARIES = {"pureerm", "numpy", "scipy", "sklearn", "statsmodels", "pandas", "sympy", "mpmath"}
+LIBRARIES |= {"torch", "jax", "autograd", "statistics"}
+
+plain = sys.modules["__main__"].__dict__.get("plain", list)
+
+
+class Forbidden(Exception):
+    pass
+
+
+class Missing(Exception):
+    pass
+
+
+class NoNumPy:
+    """An import hook for assignments that do not allow NumPy."""
+
+    @staticmethod
+    def find_spec(name: str, *details: object) -> None:
+        if name == "numpy":
+            raise ImportError("this assignment does not allow NumPy")
+
+
+def watched(
+    name: str, call: "str | None", forbid: "list[str]", allow: "list[str]", stand_ins: "Any"
+) -> "Function":
+    """The student's function, which raises Forbidden if it has called a routine in `forbid`."""
+    namespace = vars(candidate)
+    used: list[str] = []
+
+    def trace(frame: "FrameType", event: str, argument: object) -> None:
+        module = _module(frame)
+        library = module.partition(".")[0]
+        # What a library calls within itself is its own business.
+        if library in LIBRARIES and _module(frame.f_back).partition(".")[0] != library:
+            routine = frame.f_code.co_name
+            if _is_among(module, routine, forbid) and not _is_among(module, routine, allow):
+                used.extend([] if _is_importing(frame) else [f"{library}'s {routine}"])
+
+    def run(*arguments: "Any") -> "Any":
+        _restore_functions(namespace)
+        if name not in namespace:
+            raise Missing(name)
+        own = {earlier: namespace[earlier] for earlier in stand_ins if earlier in namespace}
+        namespace.update({earlier: _stand_in(earlier, *how) for earlier, how in stand_ins.items()})
+        for module in filter(None, map(sys.modules.get, ("random", "numpy.random"))):
+            module.seed(0)  # so that the same submission gets the same grade
+        sys.settrace(trace)
+        try:
+            return plain(eval(call or name, namespace)(*arguments))
+        finally:
+            sys.settrace(None)
+            for earlier in stand_ins:
+                namespace.pop(earlier, None)
+            namespace.update(own)
+            if used:
+                raise Forbidden(used[0])
+
+    return run
+
+
+def _module(frame: "FrameType | None") -> str:
+    return str(frame.f_globals.get("__name__")) if frame else ""
+
+
+def _is_among(module: str, routine: str, names: "list[str]") -> bool:
+    return routine in names or any(f"{module}.{routine}.".startswith(f"{n}.") for n in names)
+
+
+def _is_importing(frame: "FrameType | None") -> bool:
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame is not None and _module(frame) != "__main__"
+
+
+def _restore_functions(namespace: "dict[str, Any]") -> None:
+    """Undo demo code such as `mse = mse(X, y, w)`, which leaves a number under the name."""
+    import _ast
+
+    for name in QUESTIONS:
+        if name in namespace and not callable(namespace[name]):
+            filename = namespace["__file__"]
+            tree: Any = compile(SOURCE, filename, "exec", _ast.PyCF_ONLY_AST)
+            tree.body = [s for s in tree.body if type(s) is _ast.FunctionDef and s.name == name]
+            exec(compile(tree, filename, "exec"), namespace)
+
+
+def _stand_in(
+    name: str, parameters: "list[str]", expression: "str | None", style: str
+) -> "Function":
+    """A right version of an earlier answer. The grader computes it, so no solution comes here."""
+
+    def right(*arguments: "Any", **keywords: "Any") -> "Any":
+        trace = sys.gettrace()
+        sys.settrace(None)
+        try:
+            arguments += tuple(keywords[p] for p in parameters[len(arguments) :] if p in keywords)
+            if expression:
+                ask(name)
+                scope = {"pureerm": __import__("pureerm"), "math": __import__("math")}
+                value = eval(expression, scope)(*arguments)
+                has_parts, value = type(value) is tuple, plain(value)
+            else:
+                has_parts, value = ask(name, *arguments)
+            if value is None:
+                raise ValueError(f"{name} was called with arguments that it does not take")
+            convert = sys.modules["__main__"]._prepare
+            return tuple(convert(v, style) for v in value) if has_parts else convert(value, style)
+        finally:
+            sys.settrace(trace)
+
+    return right

@@ -1,0 +1,142 @@
+"""Prove that an assignment is fair: the solution passes, the starter fails, mistakes are caught."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pureerm.errors import PureermError
+from pureerm.grading import starter
+from pureerm.grading.assignment import Assignment, blaming_checks
+from pureerm.grading.grader import PUBLIC_SEED, Grader
+from pureerm.grading.marks import mark_code, mark_written
+from pureerm.grading.questions import VARIANTS, Code, Written, comparable
+from pureerm.grading.submission import read_submission
+from pureerm.verify.suite import Outcome
+from pureerm.verify.task import Mistake
+
+SEEDS = 5
+VARIANTS_FOR_MISTAKES = 10
+
+
+class Claim(NamedTuple):
+    text: str
+    faults: list[str]  # it holds if there are none
+
+    def __str__(self) -> str:
+        details = [f"        {line}" for fault in self.faults for line in fault.splitlines()]
+        return "\n".join([f"{'FAILED' if self.faults else 'ok':<8}{self.text}", *details])
+
+
+def prove(assignment: Assignment, *, seeds: int = SEEDS) -> Iterator[Claim]:
+    graders = [
+        Grader(assignment, seed=PUBLIC_SEED if n == 0 else f"proof {n}") for n in range(seeds)
+    ]
+    with blaming_checks(assignment.folder):
+        yield solution_passes(graders)
+        yield starter_in_step(assignment)
+        yield starter_fails(graders[0])
+        yield mistakes_caught(graders)
+        yield variants_work(assignment)
+        yield documented(assignment)
+
+
+def solution_passes(graders: list[Grader]) -> Claim:
+    assignment = graders[0].assignment
+    text = (
+        f"the solution gets {assignment.points:g} / {assignment.points:g} with {len(graders)} seeds"
+    )
+    if not (assignment.folder / "solution.py").exists():
+        return Claim(text, ["there is no solution.py. Write one, or copy it from the source code."])
+    for grader in graders:
+        result = grader.grade(read_submission(assignment.folder / "solution.py"))
+        faults = [f"{s.name}: {s.feedback}" for s in result.scores if s.points < s.maximum]
+        if faults or result.notes:
+            return Claim(text, [f"with the seed {grader.seed!r}:", *result.notes, *faults])
+    return Claim(text, [])
+
+
+def starter_in_step(assignment: Assignment) -> Claim:
+    has_both = all((assignment.folder / f"{name}.py").exists() for name in ("starter", "solution"))
+    is_in_step = has_both and assignment.read("starter.py") == starter.generate(assignment)
+    remedy = f"run: pureerm homework starter {assignment.folder}"
+    return Claim("the starter is in step with the solution", [] if is_in_step else [remedy])
+
+
+def starter_fails(grader: Grader) -> Claim:
+    result = grader.grade(read_submission(grader.assignment.folder / "starter.py"))
+    faults = [
+        f"{s.name} gets {s.points:g}: is its solution marked?" for s in result.scores if s.points
+    ]
+    return Claim("the starter gets 0", [*result.notes, *faults])
+
+
+def mistakes_caught(graders: list[Grader]) -> Claim:
+    faults, count = [], 0
+    for question in graders[0].assignment.questions:
+        if isinstance(question, Written):
+            count += len(question.own_mistakes)
+            faults += _written_faults(question)
+        elif isinstance(question, Code):
+            count += len(_known(question))
+            faults += [fault for grader in graders for fault in _code_faults(question, grader)]
+    return Claim(f"each of {count} known mistakes is caught", list(dict.fromkeys(faults)))
+
+
+def variants_work(assignment: Assignment) -> Claim:
+    faults = []
+    for question in assignment.questions:
+        if isinstance(question, Written) and question.given:
+            answers = {repr(comparable(question.parts(v))) for v in range(VARIANTS)}
+            if any(re.search(r"\b(nan|None)\b", answer) for answer in answers):
+                faults.append(f"{question.name} has no answer for some students")
+            if len(answers) == 1:
+                faults.append(f"{question.name} has the same answer for every student")
+    return Claim("written questions have an answer for every student ID", faults)
+
+
+def documented(assignment: Assignment) -> Claim:
+    faults, handout = [], assignment.read("README.md")
+    for question in assignment.questions:
+        heading = re.search(rf"^#+ .*`{question.name}\b.*", handout, re.MULTILINE)
+        if not heading or not re.search(rf"(?<![\d.]){question.points:g} point", heading[0]):
+            faults.append(f"no heading has `{question.name}` and its {question.points:g} points")
+        if not assignment.hints(question):
+            faults.append(f"hints.md has no numbered hints under ## {question.name}")
+    return Claim("every question is in README.md, with its points, and has hints", faults)
+
+
+def _known(question: Code) -> dict[str, Any]:
+    task = question.task()
+    known = {c.description: c.oracle for c in task.conventions}
+    return known | {m.name: m.compute for m in reversed(task.mistakes) if isinstance(m, Mistake)}
+
+
+def _code_faults(question: Code, grader: Grader) -> Iterator[str]:
+    """Hand the grader what each mistake computes, as if a student's code had returned it."""
+    suite, own = grader.suite(question), [mistake.name for mistake in question.own_mistakes]
+    for name, formula in _known(question).items():
+        values = [problem.answer(formula) for problem in suite.problems]
+        outcomes = [Outcome(v, "ValueError" if v is None else None) for v in values]
+        mark = mark_code(question, suite, outcomes)
+        if mark.credit == 1:
+            yield f"{question.name}: no case shows {name!r}"
+        elif name in own and name not in mark.mistakes:
+            yield f"{question.name}: {name!r} is reported as {mark.mistakes[0]!r}"
+
+
+def _written_faults(question: Written) -> Iterator[str]:
+    """With some students' numbers a mistake may be harmless, but not with most."""
+    variants = range(VARIANTS_FOR_MISTAKES if question.given else 1)
+    for mistake in question.own_mistakes:
+        named = 0
+        for variant in variants:
+            try:
+                value, right = question.value(mistake.answer, variant), question.parts(variant)
+            except (ArithmeticError, PureermError):
+                continue
+            if len(right) > 1:
+                value = [r if v is ... else v for v, r in zip(value, right)]
+            mark = mark_written(question, variant, Outcome(comparable(value)))
+            named += mistake.name in mark.mistakes
+        if named <= len(variants) / 2:
+            yield f"{question.name}: {mistake.name!r} is seldom or never named"

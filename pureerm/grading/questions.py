@@ -1,0 +1,182 @@
+"""The two kinds of question. Each turns itself into tasks for the verifier to judge."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from inspect import signature
+from random import Random
+from typing import Any, NamedTuple
+
+from pureerm.errors import InputError
+from pureerm.verify import task as verifier
+from pureerm.verify.task import ORDINARY, Case, Formula, Task
+from pureerm.verify.tasks import as_task
+from pureerm.verify.values import exact, flat, rounded
+
+CODE_TOLERANCE = 1e-8  # far above what floats lose on well-conditioned cases, far below any slip
+THREE_DIGITS = 5e-3
+VARIANTS = 200  # of each written question: few enough for `prove` to try them all
+SLIP = 0.5  # the share of the points that one named mistake leaves
+
+
+class Mistake(NamedTuple):
+    """`answer` is what someone with this mistake gets, and `credit` the share that they keep."""
+
+    name: str
+    answer: Any
+    advice: str = ""
+    credit: float | None = None
+
+
+@dataclass
+class Question:
+    name: str  # of the function or variable in the student's file
+    points: float
+    _: KW_ONLY
+    slide: str
+    topics: Sequence[int] = ()
+    answer: Any = None
+    mistakes: Sequence[Any] = ()
+    tolerance: float | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name.isidentifier()):
+            raise InputError(f"a question is called {self.name!r}. Use a Python name.")
+        if not (isinstance(self.points, (int, float)) and 0 < self.points < 1e6):
+            raise InputError(f"{self.name} has {self.points!r} points. Give a positive number.")
+        for mistake in self.own_mistakes:
+            if not 0 <= (mistake.credit or 0) < 1:
+                raise InputError(f"{self.name} has a credit of {mistake.credit}. Use 0 to below 1.")
+
+    @property
+    def own_mistakes(self) -> list[Mistake]:
+        return [mistake for mistake in self.mistakes if isinstance(mistake, Mistake)]
+
+
+@dataclass(kw_only=True)
+class Code(Question):
+    """A function to write. `answer` and each mistake are functions of its arguments."""
+
+    cases: Callable[[Random], Iterable[Any]] | None = None
+    like: str | Task | None = None  # the verifier's task that supplies whatever is not given
+    hard: bool = False  # whether to keep the hard cases of that task
+    objective: Formula | None = None
+    keeps: Sequence[str] | None = None
+    forbid: Sequence[str] = ()
+    allow: Sequence[str] = ()
+    call: str | None = None  # an expression to call in the place of `name`
+    stand_in: str | None = None  # an expression for a right version, if `answer` cannot serve
+    seconds: float = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.like is None and not (callable(self.answer) and callable(self.cases)):
+            raise InputError(f"{self.name} needs the functions answer= and cases=, or else like=.")
+        if any(isinstance(names, str) for names in (self.forbid, self.allow, self.keeps)):
+            raise InputError(f"in {self.name}, give forbid=, allow= and keeps= as lists of names.")
+
+    def task(self) -> Task:
+        own = [
+            verifier.Mistake(m.name, m.answer, m.advice) if isinstance(m, Mistake) else m
+            for m in self.mistakes
+        ]
+        if self.like is None:
+            parameters = list(signature(self.answer).parameters)
+            task = Task(self.name, parameters, "", self._cases, self.answer)
+        else:
+            task = as_task(self.like)
+        return task._replace(
+            name=self.name,
+            cases=self._cases,
+            oracle=self.answer or task.oracle,
+            mistakes=[*own, *task.mistakes],
+            conventions=[c for c in task.conventions if not c.cases],
+            objective=self.objective or task.objective,
+            keeps=task.keeps if self.keeps is None else self.keeps,
+            tolerance=self.tolerance or max(task.tolerance, CODE_TOLERANCE),
+        )
+
+    def _cases(self, random: Random) -> Iterator[Case]:
+        if self.cases:
+            for case in self.cases(random):
+                case = case if isinstance(case, Case) else Case(case)
+                if not isinstance(case.arguments, tuple):
+                    raise InputError(f"each case of {self.name} must be a tuple: (X,) for just X.")
+                yield case._replace(arguments=tuple(map(as_lists, case.arguments)))
+        elif self.like:
+            cases = as_task(self.like).cases(random)
+            yield from (case for case in cases if self.hard or case.kind == ORDINARY)
+
+
+@dataclass(kw_only=True)
+class Written(Question):
+    """A value to work out by hand. A tuple has parts, each with an equal share of the points.
+
+    If `given(random)` draws numbers, `answer` and the mistakes may be functions of them.
+    """
+
+    given: Callable[[Random], Mapping[str, Any]] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.answer is None:
+            raise InputError(f"{self.name} needs an answer=.")
+
+    def variant(self, student: str) -> int:
+        """Which numbers a student gets. With no ID it is 0, which the solution answers."""
+        student = student.strip().casefold()
+        return int(Random(f"{self.name} {student}").random() * (VARIANTS - 1)) + 1 if student else 0
+
+    def numbers(self, variant: int) -> dict[str, Any]:
+        drawn = self.given(Random(f"{self.name} {variant}")) if self.given else {}
+        return {name: as_lists(value) for name, value in drawn.items()}
+
+    def value(self, answer: Any, variant: int) -> Any:
+        if not callable(answer):
+            return answer
+        return answer(**{name: exact(value) for name, value in self.numbers(variant).items()})
+
+    def parts(self, variant: int) -> list[Any]:
+        right = self.value(self.answer, variant)
+        return list(right) if type(right) is tuple else [right]
+
+    def task(self, variant: int, part: int) -> Task:
+        parts = self.parts(variant)
+
+        def in_part(answer: Any) -> Any:
+            value = self.value(answer, variant)
+            value = value[part] if len(parts) > 1 else value
+            return comparable(parts[part] if value is ... else value)
+
+        is_count = all(isinstance(entry, int) for entry in flat(comparable(parts[part])))
+        tolerance = self.tolerance or (CODE_TOLERANCE if is_count else THREE_DIGITS)
+        return Task(
+            self.name,
+            (),
+            "",
+            lambda random: [Case(())],
+            partial(in_part, self.answer),
+            mistakes=[
+                verifier.Mistake(m.name, partial(in_part, m.answer), m.advice)
+                for m in self.own_mistakes
+            ],
+            tolerance=tolerance,
+            rough=max(tolerance, THREE_DIGITS),
+        )
+
+
+def as_lists(value: Any) -> Any:
+    """Vectors, matrices and Fractions as the lists and floats that a student is given."""
+    if isinstance(value, (list, tuple)) or hasattr(value, "tolist"):
+        value = rounded(value)
+    return [as_lists(item) for item in value] if isinstance(value, list) else rounded(value)
+
+
+def comparable(value: Any) -> Any:
+    """A written answer without what does not matter: case, spacing, and the order of a set."""
+    if isinstance(value, (set, frozenset)):
+        return sorted(map(comparable, value), key=str)
+    if isinstance(value, str):
+        return " ".join(value.casefold().replace("_", " ").split()).strip("().")
+    value = as_lists(value)
+    return [comparable(item) for item in value] if isinstance(value, list) else value

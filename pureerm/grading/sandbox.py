@@ -1,0 +1,98 @@
+"""Start the verifier's child process for one submission, with as little reach as possible."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from pureerm.grading.assignment import PACKAGE, Assignment
+from pureerm.grading.questions import Code
+from pureerm.grading.submission import FILENAME, Submission
+from pureerm.verify.runner import Child
+
+LOAD_SECONDS = 3  # for each top-level statement
+NUMPY_MEGABYTES = 100  # that NumPy reserves for itself, and mostly never touches
+FIRST_USER = 50_000
+KEPT_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+
+
+@contextmanager
+def sandbox(
+    assignment: Assignment, submission: Submission, hidden: Sequence[Path] = ()
+) -> Iterator[Child]:
+    """The submission runs in an empty folder of its own, and cannot open what is in `hidden`."""
+    user, uses_numpy = _other_user(), assignment.numpy and submission.imports("numpy")
+    preload = ["numpy"] * uses_numpy + (_imports(submission) if user and _is_shut_out() else [])
+    secrets = [os.path.realpath(path) for path in (assignment.folder, *hidden)]
+    functions = [q.name for q in assignment.questions if isinstance(q, Code)]
+    setup = [
+        _child_code(),
+        f"SOURCE, QUESTIONS = {submission.source!r}, {functions!r}",
+        "" if assignment.numpy else "sys.meta_path.insert(0, NoNumPy)",
+        f"confine({str(PACKAGE)!r}, {secrets!r}, {bool(user)}, {preload!r})",
+    ]
+    with tempfile.TemporaryDirectory(prefix="pureerm-", ignore_cleanup_errors=True) as folder:
+        if user:
+            os.chown(folder, *user)
+        env = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+        env |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), folder)
+        env |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONUSERBASE": _user_base()}
+        with Child(
+            submission.source,
+            FILENAME,
+            load_seconds=LOAD_SECONDS,
+            megabytes=assignment.megabytes + NUMPY_MEGABYTES * uses_numpy,
+            setup="\n".join(setup),
+            user=user,
+            cwd=folder,
+            env=env,
+        ) as child:
+            yield child
+
+
+@cache
+def _child_code() -> str:
+    folder = Path(__file__).parent / "child"
+    return "\n".join((folder / name).read_text("utf-8") for name in ("watch.py", "confine.py"))
+
+
+def _user_base() -> str:
+    """Where `pip install --user` puts NumPy. The child cannot tell, since its home is elsewhere."""
+    import site
+
+    return site.getuserbase()
+
+
+def _other_user() -> tuple[int, int] | None:
+    """For root, a user with no files. Each worker has its own, so that they cannot meet."""
+    if sys.platform == "win32" or os.geteuid():
+        return None
+    user = FIRST_USER + os.getpid() % 10_000
+    if sys.platform == "linux" and os.path.exists("/proc/self/uid_map"):
+        ranges = [
+            map(int, line.split()) for line in Path("/proc/self/uid_map").read_text().splitlines()
+        ]
+        if not any(first <= user < first + count for first, _, count in ranges):
+            return None  # a container with just one user
+    return user, user
+
+
+@cache
+def _is_shut_out() -> bool:
+    """Whether another user could not import, even through folders that were opened for it."""
+    files = (Path(os.__file__), PACKAGE / "errors.py")
+    is_public = all(f.stat().st_mode & 0o004 and f.parent.stat().st_mode & 0o001 for f in files)
+    return not (is_public and os.path.isdir("/proc/self/fd"))
+
+
+def _imports(submission: Submission) -> list[str]:
+    """What to import while still root, if nothing can be imported afterwards."""
+    from pureerm import _HOMES
+
+    harmless = sys.stdlib_module_names - {"antigravity", "this", "idlelib", "turtledemo"}
+    words = set(submission.source.replace(",", " ").replace(".", " ").split())
+    ours = [*_HOMES, "data.datasets", "data.generators"] if "pureerm" in words else ["linalg"]
+    return sorted(harmless & words) + [f"pureerm.{module}" for module in ours]

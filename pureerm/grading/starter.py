@@ -1,0 +1,89 @@
+"""The starter is the solution with its marked parts taken out."""
+
+import ast
+import json
+import re
+
+from pureerm.errors import InputError
+from pureerm.grading.assignment import Assignment
+from pureerm.grading.questions import Written
+from pureerm.verify.values import show
+
+BEGIN, END, VALUE = "# BEGIN SOLUTION", "# END SOLUTION", "# SOLUTION"
+GIVEN = "# Given: "
+
+
+def generate(assignment: Assignment) -> str:
+    solution = assignment.read("solution.py")
+    try:
+        starter = _without_blocks(_without_values(solution))
+    except SyntaxError as error:
+        raise InputError(f"solution.py, line {error.lineno}: {error.msg}") from None
+    return personalise(re.sub(r"\n{4,}", "\n\n\n", starter), assignment, "")
+
+
+def personalise(starter: str, assignment: Assignment, student: str) -> str:
+    """Fill in STUDENT_ID, and write that student's numbers above each written answer."""
+    written = {q.name: q for q in assignment.questions if isinstance(q, Written)}
+    lines = []
+    for line in starter.split("\n"):
+        name = line.partition("=")[0].partition(":")[0].rstrip()
+        if name in written:
+            numbers = written[name].numbers(written[name].variant(student))
+            lines += [f"{GIVEN}{symbol} = {show(value)}" for symbol, value in numbers.items()]
+        if name == "STUDENT_ID":
+            line = line.replace('""', json.dumps(student, ensure_ascii=False), 1)
+        if not line.startswith(GIVEN):
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def as_notebook(starter: str) -> str:
+    """A cell for each stretch of the file between two blank lines."""
+    cells = [
+        {
+            "cell_type": "code",
+            "id": f"cell-{number}",
+            "execution_count": None,
+            "metadata": {},
+            "outputs": [],
+            "source": text.splitlines(keepends=True),
+        }
+        for number, text in enumerate(re.split(r"\n{3,}(?=\S)", starter.strip()), 1)
+    ]
+    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}}
+    return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 5}, indent=1) + "\n"
+
+
+def _without_values(solution: str) -> str:
+    """`name = value  # SOLUTION` becomes `name = None`. Blank markers keep the lines' numbers."""
+    lines = solution.split("\n")
+    for node in ast.walk(ast.parse(solution)):
+        if isinstance(node, (ast.Assign, ast.AnnAssign)):
+            span = slice(node.lineno - 1, node.end_lineno)
+            if any(line.rstrip().endswith(VALUE) for line in lines[span]):
+                first, *rest = lines[span]
+                lines[span] = [f"{first.partition('=')[0]}= None", *["\0"] * len(rest)]
+    return "\n".join(lines)
+
+
+def _without_blocks(solution: str) -> str:
+    kept, begun = [], 0
+    for number, line in enumerate(solution.split("\n"), 1):
+        if line.strip() == (END if begun else BEGIN):
+            begun = 0 if begun else number
+            if begun and line[0] != "#":
+                kept.append(line.replace(BEGIN, "raise NotImplementedError  # your code here"))
+        elif re.search(r"(?i:#\W*(BEGIN|END)\W*SOLUTION\W*$|#\s*SOLUTION\s*$)", line) and (
+            not begun or not line.rstrip().endswith(VALUE)
+        ):  # a marker that did nothing would hand out the solution
+            raise InputError(
+                f"solution.py, line {number}: this marker is misspelt or out of place. Use "
+                f"`{BEGIN}` then `{END}` on lines of their own, or `{VALUE}` after `name = value`."
+            )
+        elif not begun and line != "\0":
+            kept.append(line)
+    if begun:
+        raise InputError(f"solution.py, line {begun}: `{BEGIN}` has no `{END}`. Add it.")
+    return "\n".join(kept)

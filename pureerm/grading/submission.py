@@ -1,0 +1,144 @@
+"""A student's .py or .ipynb file as one Python source, whose lines lead back to theirs."""
+
+import json
+import re
+import warnings
+from collections.abc import Sequence
+from importlib.util import decode_source
+from pathlib import Path
+from typing import NamedTuple
+
+SUFFIXES = (".py", ".ipynb")
+FILENAME = "answers.py"  # every submission runs under this name, so that none shadows a module
+MAX_SOURCE = 1 << 20  # bytes
+MAX_NOTEBOOK = 20 << 20  # with its pictures
+RUNS_ITS_BODY = ("%%time", "%%timeit", "%%capture")
+
+
+class Submission(NamedTuple):
+    name: str
+    source: str = ""
+    places: Sequence[str] = ()  # for a notebook, the cell and line of each line of `source`
+    notes: Sequence[str] = ()
+    failure: str | None = None  # why there is nothing to run
+
+    def locate(self, message: str) -> str:
+        """`message`, with each place in the source as the student would look for it."""
+
+        def place(match: re.Match[str]) -> str:
+            number = int(match[1])
+            is_cell = 0 < number <= len(self.places)
+            return f"{self.name}, {self.places[number - 1] if is_cell else f'line {number}'}"
+
+        return re.sub(rf"{re.escape(FILENAME)}, line (\d{{1,9}})", place, message)
+
+    def imports(self, module: str) -> bool:
+        return bool(
+            re.search(rf"^[^#\n]*\b(import|from)\s[^#\n]{{0,200}}\b{module}\b", self.source, re.M)
+        )
+
+
+def read_submission(path: Path) -> Submission:
+    """A file that cannot be used is still a submission: it earns zero, and is told why."""
+    if path.is_dir():
+        return _in_folder(path)
+    is_notebook = path.suffix.lower() == ".ipynb"
+    limit = MAX_NOTEBOOK if is_notebook else MAX_SOURCE
+    try:
+        if not path.is_file():
+            return Submission(path.name, failure="it is not an ordinary file")
+        if path.stat().st_size > limit:
+            return Submission(path.name, failure=f"it is over the limit of {limit >> 20} MB")
+        content = path.read_bytes()
+        if is_notebook:
+            return _notebook(path.name, content)
+        return Submission(path.name, decode_source(content))
+    except OSError as error:
+        return Submission(path.name, failure=f"it cannot be read: {error.strerror}")
+    except (SyntaxError, UnicodeError, LookupError):
+        return Submission(path.name, failure="it is not UTF-8 text. Save it as a UTF-8 .py file")
+
+
+def candidates(folder: Path) -> list[Path]:
+    """The scripts and notebooks at any depth, without links and what editors leave behind."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in SUFFIXES
+        and path.is_file()
+        and not path.is_symlink()
+        and not any(is_litter(part) for part in path.relative_to(folder).parts)
+    )
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name in ("__MACOSX", "__pycache__", "venv", "site-packages")
+
+
+def _in_folder(folder: Path) -> Submission:
+    """Of several files, the one with the expected name; and then the one with least left to do."""
+    found = [read_submission(path) for path in candidates(folder)[:50]]
+    if not found:
+        return Submission(folder.name, failure="there is no .py or .ipynb file in it")
+
+    def promise(submission: Submission) -> tuple[bool, bool, int, int]:
+        source = submission.source
+        left = source.count("NotImplementedError") + source.count("= None")
+        return (
+            "STUDENT_ID" in source,
+            "def " in source,
+            -left,
+            submission.name.startswith("answers"),
+        )
+
+    chosen = max(found, key=promise)
+    note = f"Of {len(found)} files, {chosen.name} was graded. Keep all your answers in one file."
+    return chosen._replace(notes=[*chosen.notes, note]) if len(found) > 1 else chosen
+
+
+def _notebook(name: str, content: bytes) -> Submission:
+    try:
+        cells = [(c["cell_type"], "".join(c["source"])) for c in json.loads(content)["cells"]]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return Submission(name, failure="it is not a Jupyter notebook. Save it again as .ipynb")
+    if sum(len(text) for kind, text in cells if kind == "code") > MAX_SOURCE:
+        return Submission(name, failure=f"its code is over the limit of {MAX_SOURCE >> 20} MB")
+    lines, places, notes = [], [], []
+    for number, (kind, text) in enumerate(cells, 1):
+        first = (text.split() or [""])[0]
+        if kind != "code" or (first.startswith("%%") and first not in RUNS_ITS_BODY):
+            continue
+        try:
+            cell = _without_magics(re.split(r"\r\n?|\n", text))
+        except SyntaxError as error:  # as in Jupyter, the other cells still run
+            notes.append(
+                f"This cell was skipped: {type(error).__name__}: {error.msg}\n"
+                f"  {name}, cell {number}, line {error.lineno}: {(error.text or '').strip()[:200]}"
+            )
+            continue
+        lines += cell
+        places += [f"cell {number}, line {line}" for line in range(1, len(cell) + 1)]
+    return Submission(name, "\n".join(lines), places, notes)
+
+
+def _without_magics(lines: list[str]) -> list[str]:
+    """IPython's own lines become `pass`. Only those that Python rejects: `% 2` may go on a sum."""
+    for _ in range(100):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                compile("\n".join(lines), "<cell>", "exec")
+            return lines
+        except SyntaxError as error:
+            at = min(error.lineno or 1, len(lines)) - 1
+            indent, text = re.findall(r"(\s*)(.*)", lines[at])[0]
+            if text.startswith("%time "):
+                lines[at] = indent + text.removeprefix("%time ").lstrip()
+            elif re.match(r"(\w+\s*=\s*)?[%!?]|[\w.]+\?+\s*$|(pip|conda|cd|ls|pwd)\b", text):
+                lines[at] = indent + "pass"
+            else:
+                error.text = text
+                raise
+        except (ValueError, RecursionError, MemoryError):
+            break
+    raise SyntaxError("it is not Python", ("<cell>", 1, 1, lines[0]))

@@ -1,0 +1,96 @@
+"""A student's folder: the handout, their answers, and a note of which hints they have seen."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pureerm.data.files import write_whole
+from pureerm.errors import InputError
+from pureerm.grading.assignment import RECORDED, Assignment, built_in, is_assignment, load
+from pureerm.grading.questions import Question
+from pureerm.grading.starter import as_notebook, personalise
+
+STATE = ".homework.json"
+ANSWERS = ("answers.py", "answers.ipynb")
+
+
+class Workspace(NamedTuple):
+    assignment: Assignment
+    answers: Path
+
+    def next_hints(self, question: Question) -> list[str]:
+        """The hints already seen for this question, and one more."""
+        state, hints = _state(self.answers.parent), self.assignment.hints(question)
+        seen = state["hints"][question.name] = state["hints"].get(question.name, 0) + 1
+        write_whole(self.answers.parent / STATE, json.dumps(state))
+        return hints[:seen]
+
+
+def start(
+    assignment: Assignment, folder: Path, *, student: str = "", notebook: bool = False
+) -> Path:
+    """Make the student's file, and return its path. Nothing that exists is ever replaced."""
+    if existing := [folder / name for name in ANSWERS if (folder / name).exists()]:
+        raise InputError(
+            f"{existing[0]} exists, and is left as it is. Go on there, or name a new folder."
+        )
+    if not student.isprintable():
+        raise InputError(f"the student ID {student!r} has a control character. Type it again.")
+    starter = personalise(assignment.read("starter.py"), assignment, student.strip())
+    answers, is_handout = ANSWERS[notebook], not (assignment.folder / "checks.py").exists()
+    files = {
+        name: assignment.read(name) for name in ["README.md", *[RECORDED, "hints.md"] * is_handout]
+    }
+    for name, text in files.items():
+        if (folder / name).exists() and (
+            folder / name
+        ).read_bytes().split() != text.encode().split():
+            raise InputError(f"{folder / name} exists, and is left as it is. Name a new folder.")
+    files[answers] = as_notebook(starter) if notebook else starter
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        if not (folder / name).exists():
+            write_whole(folder / name, text)
+    is_built_in = built_in().get(assignment.name) == assignment.folder
+    source = assignment.name if is_built_in else str(assignment.folder)
+    write_whole(folder / STATE, json.dumps({"assignment": source, "hints": {}}))
+    return folder / answers
+
+
+def open_workspace(place: Path, assignment: str | None = None) -> Workspace:
+    """`place` is the student's folder, or a file of answers."""
+    folder = place if place.is_dir() else place.parent
+    started = [state.parent for state in folder.glob(f"*/{STATE}")]
+    if assignment:
+        source: str | Path = assignment
+    elif is_assignment(folder):
+        source = folder
+    elif name := _state(folder).get("assignment") or folder.resolve().name * (
+        folder.resolve().name in built_in()
+    ):
+        source = built_in().get(name, name)
+    elif len(started) == 1 and place.is_dir():
+        return open_workspace(started[0])
+    else:
+        raise InputError(
+            f"no assignment was started in {folder.resolve()}. Go to its folder, name one with "
+            "--assignment, or run `pureerm homework start NAME`."
+        )
+    if not place.is_dir():
+        return Workspace(load(source), place)
+    found = [folder / name for name in ANSWERS if (folder / name).exists()]
+    found = found or [path for path in [folder / "starter.py"] if path.exists()]
+    if len(found) != 1:
+        problem = "both answers.py and answers.ipynb" if found else "no answers.py"
+        raise InputError(f"{folder.resolve()} has {problem}. Name the file to check.")
+    return Workspace(load(source), found[0])
+
+
+def _state(folder: Path) -> dict[str, Any]:
+    """It holds no work, so a damaged one is as good as none."""
+    try:
+        state = json.loads((folder / STATE).read_bytes())
+        hints = {name: int(seen) for name, seen in state["hints"].items()}
+        return {"assignment": str(state.get("assignment", "")), "hints": hints}
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return {"hints": {}}
