@@ -28,9 +28,10 @@ _HOMES = {
     "fitting.least_squares": "least_squares ridge fit_sums",
     "fitting.sums": "ExactSums",
     "fitting.validation": "ridge_path cross_validate choose_lambda choose_degree",
-    "fitting.lasso": "lasso",
+    "fitting.lasso": "lasso lasso_path",
     "fitting.absolute": "least_absolute_deviations",
     "fitting.glm": "logistic_regression poisson_regression",
+    "fitting.softmax": "softmax_regression",
     "data.datasets": "load_dataset",
     "data.table": "read_table",
     "data.generators": "make_line make_sine make_outliers make_linear make_sparse make_classes "

@@ -1,0 +1,107 @@
+"""Absolute loss: a residual costs its size, not its square, so an outlier has little pull.
+
+CS771, "Linear Regression with Squared Loss". Σ|yₙ − wᵀxₙ| is made of flat faces, and is least at
+a vertex, where the fit passes through D of the examples. The simplex method walks there.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from pureerm.erm import LinearModel, Objective
+from pureerm.errors import SingularError
+from pureerm.extensions.lasso import sign
+from pureerm.linalg import MatrixLike, Scalar, VectorLike
+from pureerm.linalg.vector import dot
+
+
+class AbsoluteLoss:
+    def value(self, y: Scalar, prediction: Scalar) -> Scalar:
+        """ℓ(y, ŷ) = |y − ŷ|."""
+        return max(y - prediction, prediction - y)
+
+    def derivative(self, y: Scalar, prediction: Scalar) -> Scalar:
+        """∂ℓ/∂ŷ = sign(ŷ − y). It does not shrink near the minimum, so descent never settles."""
+        return sign(prediction - y)
+
+
+def absolute_objective(X: MatrixLike, y: VectorLike) -> Objective:
+    """J(w) = Σ|yₙ − wᵀxₙ|, for X as given.
+
+    >>> absolute_objective([[1], [1], [1]], [1, 2, 100]).value([2])
+    99
+    """
+    return Objective(X, y, model=LinearModel(), loss=AbsoluteLoss(), scale="sum")
+
+
+class Vertex(NamedTuple):
+    """The weights, y − Xw, and the rows that the fit is pinned to (None for a pin not yet used)."""
+
+    weights: list[Any]
+    residuals: list[Any]
+    pins: tuple[int | None, ...]
+    is_least: bool
+
+
+def simplex(
+    X: Sequence[Sequence[Any]], y: Sequence[Any], start: Sequence[Any], *, tolerance: Any = 0
+) -> Iterator[Vertex]:
+    """Release one pin, and move the fit until Σ|r| is least: there it meets another row.
+
+    Moving along edge j raises the fit by 1 at pin j and by 0 at the other pins. That costs 1 at
+    the pin, and saves Σ sign(rₙ)·xₙᵀ(edge j), the pull of the other rows. Where no pull exceeds 1,
+    no direction leads down, and the walk ends.
+
+    The columns must be independent. If a fit can pass through more than D rows, the walk may go
+    round in a circle: `least_absolute_deviations` breaks such ties first.
+    """
+    w, D, columns = list(start), len(start), list(zip(*X))
+    r = [y_n - dot(x, w) for x, y_n in zip(X, y)]
+    edges = [[int(i == j) for i in range(D)] for j in range(D)]
+    pins: list[int | None] = [None] * D
+    while True:
+        signs = list(map(sign, r))
+        downhill = [dot(column, signs) for column in columns]
+        excess = [abs(dot(downhill, edge)) - 1 - tolerance for edge in edges]
+        is_least = None not in pins and max(excess) <= 0
+        yield Vertex(w, r, tuple(pins), is_least)
+        if is_least:
+            return
+        j = pins.index(None) if None in pins else _steepest(edges, excess)
+        pins[j] = None
+        rises = [dot(x, edges[j]) for x in X]
+        for n in pins:
+            if n is not None:
+                rises[n] = 0  # as it would be without rounding
+        n = pins[j] = _median_row(r, rises)
+        t = r[n] / rises[n]
+        w = [w_d + t * e for w_d, e in zip(w, edges[j])]
+        r = [r_m - t * rise for r_m, rise in zip(r, rises)]
+        r[n] -= r[n]
+        edges = _pivoted(edges, j, X[n])
+
+
+def _steepest(edges: Sequence[Sequence[Any]], excess: Sequence[Any]) -> int:
+    """The edge that saves most for its length."""
+    return max(
+        range(len(edges)), key=lambda j: excess[j] * abs(excess[j]) / dot(edges[j], edges[j])
+    )
+
+
+def _median_row(r: Sequence[Any], v: Sequence[Any]) -> int:
+    """Σ|rₙ − tvₙ| = Σ|vₙ|·|rₙ/vₙ − t| is least at the median of rₙ/vₙ, weighted by |vₙ|."""
+    crossings = {n: r[n] / v_n for n, v_n in enumerate(v) if v_n}
+    if not crossings:
+        raise SingularError("the columns are dependent. Use least_absolute_deviations.")
+    order = sorted(crossings, key=crossings.__getitem__)
+    totals = list(accumulate(map(abs, map(v.__getitem__, order))))
+    return order[bisect_left(totals, totals[-1] / 2)]
+
+
+def _pivoted(edges: Sequence[Sequence[Any]], j: int, x: Sequence[Any]) -> list[list[Any]]:
+    """One step of elimination, after which edge j raises the fit at x by 1 and the others by 0."""
+    rises = [dot(x, edge) for edge in edges]
+    unit = [e / rises[j] for e in edges[j]]
+    cleared = [[e - rise * u for e, u in zip(edge, unit)] for edge, rise in zip(edges, rises)]
+    return [*cleared[:j], unit, *cleared[j + 1 :]]

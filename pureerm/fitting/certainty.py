@@ -1,0 +1,49 @@
+"""What a proof of optimality needs: signs that are beyond doubt, and ranks that are exact."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from pureerm.fitting.columns import Column, Examples, Terms
+from pureerm.fitting.dependence import Dependence
+from pureerm.fitting.precise import Precise
+from pureerm.fitting.refinement import IntegerSystem
+from pureerm.fitting.sums import Centred, sums_of
+
+_ROUNDS = 16  # of refinement, after which a number that is still in doubt is probably zero
+
+
+def is_sharp(x: Precise, bits: int = 70) -> bool:
+    """Whether each entry is exact, or known to so many bits of its own size."""
+    return all(error << bits <= abs(x_j) for x_j, error in zip(x.numerators, x.errors))
+
+
+def snapped(x: Precise) -> Precise:
+    """The same numbers taken as exact, with zero for each that is within its error of zero."""
+    numerators = [x_j if abs(x_j) > error else 0 for x_j, error in zip(x.numerators, x.errors)]
+    return Precise(numerators, [0] * len(numerators), x.denominator)
+
+
+def solve_surely(
+    system: IntegerSystem,
+    b: Sequence[int],
+    consequences: Callable[[Precise], Sequence[Precise]],
+    exact: bool = False,
+) -> Sequence[Precise]:
+    """The consequences of the x with Ax = b, each with its sign and all of a float's digits.
+
+    A few dozen digits of x usually do. A tie needs x exactly, which costs far more.
+    """
+    close = (x for x in islice(system.solutions(b), 0 if exact else _ROUNDS) if is_sharp(x, 120))
+    for x in islice(close, 0, 5, 4):
+        found = consequences(x)
+        if all(map(is_sharp, found)):
+            return found
+    return consequences(system.solve_exactly(b))
+
+
+def independent(vectors: Sequence[Sequence[int]]) -> list[int]:
+    """The positions of as many linearly independent vectors as there are among these."""
+    columns = [Column(v, 1, int, False) for v in vectors]
+    terms = Terms(("",) * len(columns), (1,) * len(columns))
+    sums = sums_of(Examples(columns, columns[0], terms))
+    return sorted(Dependence(Centred(sums, intercept=False)).pivots)

@@ -1,0 +1,222 @@
+"""Logistic and Poisson regression for an answer: every digit, or the reason why there is none."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from pureerm.erm.regularizers import as_lambda
+from pureerm.extensions.glm import require_binary, require_counts, sigmoid
+from pureerm.fitting.certainty import snapped
+from pureerm.fitting.columns import Column, exact_examples
+from pureerm.fitting.design import Design, DesignFit
+from pureerm.fitting.families import Classes, Counts, Family
+from pureerm.fitting.fit import linear_scores, terms_of
+from pureerm.fitting.likelihood import Likelihood, Point
+from pureerm.fitting.plan import Plan, as_plan
+from pureerm.fitting.precise import Precise
+from pureerm.fitting.refinement import decimal_digits
+from pureerm.fitting.separation import require_variety
+from pureerm.fitting.statistics import _inverse_diagonal, square_root
+from pureerm.fitting.tracking import Tracker
+from pureerm.linalg import MatrixLike, Scalar, Vector, VectorLike
+from pureerm.linalg.scalars import to_float
+from pureerm.linalg.vector import dot, vector_of
+
+
+class Estimation:
+    """One model on one data set. Its minimiser is found when first asked for."""
+
+    def __init__(self, design: Design, family: Family, lam: Fraction, plan: Plan) -> None:
+        self.design, self.family, self.plan = design, family, plan
+        self.J = Likelihood(design, family, lam)
+        self.tracker = Tracker("Newton's method", None if plan.is_descent else plan, 2_000)
+
+    @cached_property
+    def minimum(self) -> Point:
+        if self.design.intercept:
+            require_variety(self.family)
+        return self.J.minimiser(self.report, self.tracker)
+
+    def report(self, theta: Precise) -> Precise:
+        """The numbers that the user will see."""
+        return self.design.coefficients(theta)
+
+    def answer(self) -> Precise:
+        return self.shortest(self.report(self.minimum.precise()))
+
+    def shortest(self, coefficients: Precise) -> Precise:
+        return self.design.shortest(snapped(coefficients))
+
+    def how(self) -> dict[str, Any]:
+        return self.tracker.how("converged to the last digit")
+
+
+class GlmFit(DesignFit):
+    """The mean of y is g(intercept + weightsᵀx)."""
+
+    def __init__(self, coefficients: Precise, estimation: Estimation, **how: Any) -> None:
+        super().__init__(coefficients, estimation.design, **how)
+        self._estimation = estimation
+
+    def scores(self, X: MatrixLike) -> Vector:
+        """b + wᵀx for each row of X: the log of the odds, or of the mean count."""
+        return super().predict(X)
+
+    @cached_property
+    def deviance(self) -> float:
+        """Twice the negative log-likelihood, less that of predicting every y perfectly."""
+        scores = linear_scores(self.coefficients, self._design.examples.X)
+        return 2 * self._loss(scores)
+
+    @property
+    def null_deviance(self) -> float:
+        """The deviance with every weight zero, and the best intercept if there is one."""
+        return null_deviance(self._estimation)
+
+    @property
+    def objective(self) -> float:
+        """deviance/2 + λ‖w‖². For Poisson, that is the negative log-likelihood less a constant."""
+        _, *w = self.coefficients.fractions()
+        return self.deviance / 2 + to_float(Fraction(self.lam) * dot(w, w))
+
+    @cached_property
+    def standard_errors(self) -> tuple[float | None, ...]:
+        """√(H⁻¹)ⱼⱼ at the minimiser; the intercept's first, if it has one.
+
+        None with a penalty, for a run of exactly so many steps, and for a weight that dependent
+        columns leave undetermined.
+        """
+        design, first = self._design, not self.has_intercept
+        if self.lam or not self.converged or not design.columns:
+            return (None,) * (len(self.weights) + self.has_intercept)
+        at, width = self._estimation.minimum, range(len(design.columns))
+        units = [Precise.exactly(int(i == j) for i in width) for j in width]
+        maps = zip(*(design.coefficients(unit).numerators for unit in units))
+        unit = Fraction(2) ** (at.bits - self._estimation.family.scale)
+        errors: list[float | None] = []
+        for a, known in list(zip(maps, _inverse_diagonal(design.equations)))[first:]:
+            x = at.solve(a)
+            variance = unit * Fraction(dot(a, x.numerators), x.denominator)
+            errors.append(None if known is None else square_root(variance))
+        return tuple(errors)
+
+    def _loss(self, scores: Precise) -> float:
+        return self._estimation.family.loss([scores.numerators], scores.denominator)
+
+
+class LogisticFit(GlmFit):
+    def predict(self, X: MatrixLike) -> Vector:
+        """The probability that y is 1, for each row of X."""
+        return vector_of(map(sigmoid, self.scores(X)))
+
+    def classify(self, X: MatrixLike) -> list[int]:
+        """The likelier of 0 and 1 for each row of X; 0 in a tie."""
+        return [int(s > 0) for s in self.scores(X)]
+
+
+class PoissonFit(GlmFit):
+    def predict(self, X: MatrixLike) -> Vector:
+        """The mean count for each row of X."""
+        scores, _, unit = linear_scores(self.coefficients, terms_of(X, self.terms))
+        with decimal_digits(25):  # a score of 40, rounded to a float, would cost the mean a digit
+            means = [max(min(Decimal(s) / unit, Decimal(800)), Decimal(-800)).exp() for s in scores]
+        return vector_of([to_float(Fraction(mean)) for mean in means])
+
+    def _loss(self, scores: Precise) -> float:
+        return _poisson_loss(self._design.examples.y, scores)
+
+
+def logistic_regression(
+    X: MatrixLike,
+    y: VectorLike,
+    lam: Scalar = 0,
+    *,
+    intercept: bool = True,
+    degree: int = 1,
+    method: str | None = None,
+    rate: Scalar | None = None,
+    steps: int | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+    progress: Callable[[int, Scalar], object] | None = None,
+) -> LogisticFit:
+    """The b and w that minimise Σ log(1 + eˢ) − ys + λ‖w‖², where s = b + wᵀx and y is 0 or 1.
+
+    CS771, "Some Aspects about Linear Regression". Among several it gives those with the least
+    ‖w‖. If the classes can be separated and λ = 0 there are none, and it raises NoMinimiserError.
+
+    `method` is "newton", "gd", "sgd" or "minibatch"; see `Plan` for the options after it.
+
+    >>> fit = logistic_regression([0, 0, 1, 1, 1, 1], [0, 1, 0, 1, 1, 1])
+    >>> fit.intercept, fit.weights, fit.predict([1])  # the odds rise from 1 to 3
+    (0.0, Vector([1.0986122886681098]), Vector([0.75...]))
+    """
+    plan, lam = as_plan("newton", method, rate, steps, batch_size, seed, progress), as_lambda(lam)
+    examples = exact_examples(X, y, degree=degree)
+    require_binary(examples.y.numerators, examples.y.denominator)
+    family = Classes([int(y_n > 0) for y_n in examples.y.numerators], 2)
+    estimation = Estimation(Design(examples, intercept, lam > 0), family, Fraction(lam), plan)
+    coefficients, how = estimate(estimation)
+    return LogisticFit(coefficients, estimation, model="logistic regression", lam=lam, **how)
+
+
+def poisson_regression(
+    X: MatrixLike,
+    y: VectorLike,
+    lam: Scalar = 0,
+    *,
+    intercept: bool = True,
+    degree: int = 1,
+    method: str | None = None,
+    rate: Scalar | None = None,
+    steps: int | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+    progress: Callable[[int, Scalar], object] | None = None,
+) -> PoissonFit:
+    """The b and w that minimise Σ eˢ − ys + λ‖w‖², where s = b + wᵀx and y is a count or a rate.
+
+    CS771, "Some Aspects about Linear Regression". The options are those of `logistic_regression`.
+    If the columns can single out a group of zero counts and λ = 0, it raises NoMinimiserError.
+
+    >>> poisson_regression([0, 0, 1, 1], [1, 3, 5, 7]).predict([0, 1])
+    Vector([2.0, 6.0])
+    """
+    plan, lam = as_plan("newton", method, rate, steps, batch_size, seed, progress), as_lambda(lam)
+    examples = exact_examples(X, y, degree=degree)
+    require_counts(examples.y.numerators)
+    family = Counts(examples.y, intercept)
+    estimation = Estimation(Design(examples, intercept, lam > 0), family, Fraction(lam), plan)
+    coefficients, how = estimate(estimation)
+    return PoissonFit(coefficients, estimation, model="Poisson regression", lam=lam, **how)
+
+
+def estimate(estimation: Estimation) -> tuple[Precise, dict[str, Any]]:
+    """The coefficients by the plan's method, and how they were found."""
+    if not estimation.plan.is_descent:
+        return estimation.answer(), estimation.how()
+    from pureerm.fitting.glm_descent import descend_likelihood  # most runs never need it
+
+    return descend_likelihood(estimation)
+
+
+def null_deviance(estimation: Estimation) -> float:
+    design, family = estimation.design, estimation.family
+    scores = Precise.exactly(family.baseline() if design.intercept else [0] * (family.K - 1))
+    blocks = [[s] * len(design.rows) for s in scores.numerators]
+    return 2 * family.loss(blocks, scores.denominator)
+
+
+def _poisson_loss(y: Column, scores: Precise) -> float:
+    """Σ y(eᵈ − 1 − d) for d = s − log y. With huge counts d is tiny, so it needs more digits."""
+    total = Decimal(0)
+    with decimal_digits(60):
+        logs = {y_n: (Decimal(y_n) / y.denominator).ln() for y_n in set(y.numerators)}
+        for y_n, s in zip(y.numerators, scores.numerators):
+            score, count = Decimal(s) / scores.denominator, Decimal(y_n) / y.denominator
+            d = score - logs[y_n]
+            if abs(d) > 1e-20:  # the scores are no surer than that
+                total += min(score, Decimal(800)).exp() - (count * (1 + d) if y_n else 0)
+    return float(total)

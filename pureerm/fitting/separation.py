@@ -1,0 +1,83 @@
+"""Whether a generalised linear model without a penalty has a minimiser, decided exactly.
+
+It has none exactly when some direction d of the weights lowers the loss of some rows for ever and
+harms no other: each free margin aᵀd is at least 0, each other margin is 0, and their total gᵀd is
+positive. As Σ|aᵀd| ≥ gᵀd, with equality just then, such a d exists exactly when the least value of
+Σ|aᵀd| + 2|1 − gᵀd| is 1. That is a least absolute deviations fit, which we can prove.
+"""
+
+from collections.abc import Sequence
+from typing import NoReturn
+
+from pureerm.errors import NoMinimiserError
+from pureerm.fitting.design import Design
+from pureerm.fitting.families import Blocks, Counts, Family
+from pureerm.fitting.tracking import Tracker
+from pureerm.fitting.vertex import least_vertex
+
+_REMEDY = "Add a penalty, such as lam=1 (on the command line, --ridge 1)"
+_MOST_LISTED = 6
+
+
+def require_minimiser(design: Design, family: Family, scores: Blocks) -> None:
+    """Raise if there is none. The `scores` of a run so far may show that at once."""
+    margins, scores = list(family.margins()), [[0] * len(design.rows), *scores]
+    if not any(is_free for *_, is_free in margins):
+        return
+    if all(is_free and scores[k][n] > scores[j][n] for n, k, j, is_free in margins):
+        _refuse(family, "the features", len(design.rows), len(design.rows))
+    # Equal rows say the same, and tables of categories are full of them.
+    keys = [(design.rows[n], k, j, is_free) for n, k, j, is_free in margins]
+    distinct = list(dict.fromkeys(keys))
+    A = [_margin_row(x, k, j, family.K) for x, k, j, _ in distinct]
+    g = [2 * sum(a) for a in zip(*(a for a, key in zip(A, distinct) if key[-1]))]
+    d, residuals = least_vertex([*A, g], [0] * len(A) + [2], Tracker("the test for separation"))
+    gains = {key: -r for key, r in zip(distinct, residuals.numerators) if r}
+    if gains and all(gain > 0 and is_free for (*_, is_free), gain in gains.items()):
+        rows = {n for (n, *_), key in zip(margins, keys) if key in gains}
+        _refuse(family, _culprits(design, d.numerators), len(rows), len(design.rows))
+
+
+def require_variety(family: Family) -> None:
+    """The intercept is never penalised, so no λ keeps it finite if y is all of one extreme."""
+    if isinstance(family, Counts):
+        problem = "every count is 0" * (not any(family.y.numerators))
+    else:
+        classes = {k for _, k, _, _ in family.margins()}
+        problem = "y has only one class" * (len(classes) < 2)
+    if problem:
+        raise NoMinimiserError(
+            f"{problem}, so no finite intercept is best: the loss keeps falling as it runs off. "
+            "A penalty lam does not help, as it leaves the intercept free. Add other outcomes."
+        )
+
+
+def _margin_row(x: Sequence[int], k: int, j: int, K: int) -> list[int]:
+    """The a with aᵀθ = sₖ − sⱼ."""
+    return [x_d * ((block == k) - (block == j)) for block in range(1, K) for x_d in x]
+
+
+def _culprits(design: Design, d: Sequence[int]) -> str:
+    width, names = len(design.columns), design.examples.terms.names
+    used = [names[j] for i, j in enumerate(design.kept) if any(d[i + design.intercept :: width])]
+    if not 0 < len(used) <= _MOST_LISTED:
+        return "the features"
+    return "the column" + "s" * (len(used) > 1) + " " + ", ".join(map(repr, used))
+
+
+def _refuse(family: Family, columns: str, rows: int, N: int) -> NoReturn:
+    if isinstance(family, Counts):
+        cause = (
+            f"{columns} can separate a group of zero counts ({rows:,} of {N:,} rows) from the rest"
+        )
+    elif rows == N and family.K == 2:
+        cause = f"{columns} can separate the two classes completely"
+    else:
+        cause = (
+            f"{columns} can separate the classes, at least in part: a boundary has {rows:,} of the "
+            f"{N:,} rows on their own side, and none on the wrong one"
+        )
+    raise NoMinimiserError(
+        f"no finite weights minimise the loss, because {cause}. With such separation the loss "
+        f"keeps falling as the weights grow. {_REMEDY}."
+    )

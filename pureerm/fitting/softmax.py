@@ -1,0 +1,198 @@
+"""Softmax regression for an answer: a weight vector for each class, with labels of any kind."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from pureerm.erm.regularizers import as_lambda
+from pureerm.errors import InputError
+from pureerm.extensions.glm import softmax
+from pureerm.fitting.certainty import snapped
+from pureerm.fitting.columns import MAX_UNKNOWNS, Column, exact_examples
+from pureerm.fitting.design import Design
+from pureerm.fitting.families import Classes
+from pureerm.fitting.fit import linear_scores, terms_of
+from pureerm.fitting.glm import Estimation, estimate, null_deviance
+from pureerm.fitting.plan import as_plan
+from pureerm.fitting.precise import Precise
+from pureerm.fitting.separation import require_variety
+from pureerm.linalg import Matrix, MatrixLike, Scalar, Vector, VectorLike, as_scalar
+from pureerm.linalg.matrix import is_table, matrix_of
+from pureerm.linalg.scalars import as_items, as_rows, to_float
+from pureerm.linalg.vector import dot
+
+MAX_CLASSES = 50
+
+
+class SoftmaxFit:
+    """Class k has the score intercepts[k] + weights[k]ᵀx, and its probability is their softmax.
+
+    Adding one vector to the weights of every class changes nothing, so they are given with sum
+    zero, which has the least norm. So are the intercepts. The rest is as in a Fit.
+    """
+
+    model = "softmax regression"
+
+    def __init__(
+        self,
+        coefficients: Precise,
+        estimation: Estimation,
+        classes: Sequence[Any],
+        *,
+        lam: Scalar,
+        method: str,
+        history: Sequence[Scalar],
+        converged: bool = True,
+    ) -> None:
+        self._estimation, self._blocks = estimation, by_class(coefficients, len(classes))
+        self.classes, self.lam, self.method = tuple(classes), lam, method
+        self.history, self.converged = tuple(history), converged
+        examples, self.has_intercept = estimation.design.examples, estimation.design.intercept
+        self.terms, self.names, self.rows = examples.terms, examples.terms.names, examples.N
+        table = matrix_of(block.rounded() for block in self._blocks)
+        self.intercepts: Vector = table[:, 0]
+        self.weights: Matrix = table[:, 1:]
+
+    def scores(self, X: MatrixLike) -> Matrix:
+        """A row of K scores for each row of X."""
+        columns = terms_of(X, self.terms)
+        return matrix_of(linear_scores(block, columns).rounded() for block in self._blocks).T
+
+    def predict(self, X: MatrixLike) -> Matrix:
+        """A row of K probabilities for each row of X, in the order of `classes`."""
+        return matrix_of(map(softmax, self.scores(X)))
+
+    def classify(self, X: MatrixLike) -> list[Any]:
+        """The likeliest label for each row of X; the first in a tie."""
+        return [self.classes[s.index(max(s))] for s in self.scores(X)]
+
+    @cached_property
+    def deviance(self) -> float:
+        """Twice the negative log-likelihood."""
+        X = self._estimation.design.examples.X
+        first, *rest = (linear_scores(block, X) for block in self._blocks)
+        scores = [[s - s_0 for s, s_0 in zip(k.numerators, first.numerators)] for k in rest]
+        return 2 * self._estimation.family.loss(scores, first.denominator)
+
+    @property
+    def null_deviance(self) -> float:
+        """The deviance with every weight zero, and the best intercepts if there are any."""
+        return null_deviance(self._estimation)
+
+    @property
+    def objective(self) -> float:
+        """deviance/2 + λ‖W‖²."""
+        W = [w for block in self._blocks for w in block.fractions()[1:]]
+        return self.deviance / 2 + to_float(Fraction(self.lam) * dot(W, W))
+
+    def __repr__(self) -> str:
+        classes = ", ".join(map(repr, self.classes))
+        return f"<{self.model} by {self.method}: classes {classes}>"
+
+
+class SoftmaxEstimation(Estimation):
+    """Its coefficients are each class's (b, w), end to end."""
+
+    def report(self, theta: Precise) -> Precise:
+        """From scores relative to class 0, to scores that sum to zero."""
+        K = self.family.K
+        blocks = joined([self.design.coefficients(block) for block in by_class(theta, K - 1)])
+        lead = [0] * (len(blocks.numerators) // (K - 1))
+        return centred(Precise([*lead, *blocks[0]], [*lead, *blocks[1]], blocks.denominator), K)
+
+    def shortest(self, coefficients: Precise) -> Precise:
+        blocks = by_class(snapped(centred(coefficients, self.family.K)), self.family.K)
+        return joined([self.design.shortest(block) for block in blocks])
+
+
+def softmax_regression(
+    X: MatrixLike,
+    y: VectorLike,
+    lam: Scalar = 0,
+    *,
+    intercept: bool = True,
+    degree: int = 1,
+    method: str | None = None,
+    rate: Scalar | None = None,
+    steps: int | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+    progress: Callable[[int, Scalar], object] | None = None,
+) -> SoftmaxFit:
+    """The b and W that minimise −Σ log softmax(b + Wx)[y] + λ‖W‖². Labels are numbers or text.
+
+    CS771, "Some Aspects about Linear Regression". The options are those of `logistic_regression`.
+
+    >>> fit = softmax_regression([1, 2, 3, 4, 5, 6], ["low", "low", "mid", "mid", "top", "top"], 1)
+    >>> fit.classes, fit.classify([0, 3.5, 9])
+    (('low', 'mid', 'top'), ['low', 'mid', 'top'])
+    """
+    plan, lam = as_plan("newton", method, rate, steps, batch_size, seed, progress), as_lambda(lam)
+    classes, numbers = _as_classes(y)
+    K, examples = len(classes), exact_examples(X, numbers, degree=degree)
+    _require_size(K, min(examples.N, len(examples.X)))
+    design, family = Design(examples, intercept, lam > 0), Classes(numbers, K)
+    if K == 1:
+        require_variety(family)
+    # For weights that sum to zero, Σ‖wₖ‖² is the sum of ‖wₖ − wⱼ‖² over all pairs, divided by K.
+    estimation = SoftmaxEstimation(design, family, Fraction(lam) / K, plan)
+    coefficients, how = estimate(estimation)
+    return SoftmaxFit(coefficients, estimation, classes, lam=lam, **how)
+
+
+def by_class(x: Precise, K: int) -> list[Precise]:
+    width = len(x.numerators) // K
+    parts = (slice(k * width, (k + 1) * width) for k in range(K))
+    return [Precise(x.numerators[part], x.errors[part], x.denominator) for part in parts]
+
+
+def joined(blocks: Sequence[Precise]) -> Precise:
+    common = math.lcm(*(block.denominator for block in blocks))
+    numerators = [x * (common // b.denominator) for b in blocks for x in b.numerators]
+    errors = [error * (common // b.denominator) for b in blocks for error in b.errors]
+    return Precise(numerators, errors, common)
+
+
+def centred(x: Precise, K: int) -> Precise:
+    """Each class's coefficients, less their mean over the classes."""
+    width = len(x.numerators) // K
+    totals, errors = ([sum(part[j::width]) for j in range(width)] * K for part in x[:2])
+    return Precise(
+        [K * x_j - total for x_j, total in zip(x.numerators, totals)],
+        [K * error + total for error, total in zip(x.errors, errors)],
+        K * x.denominator,
+    )
+
+
+def _as_classes(y: Any) -> tuple[list[Any], list[int]]:
+    """The distinct labels in order, and each row's position among them."""
+    if isinstance(y, Column):
+        y = y.numerators if y.denominator == 1 else y.fractions()
+    labels = as_items(y, "y")
+    if is_table(labels):
+        labels = [row[0] if len(row) == 1 else row for row in as_rows(labels, "y")]
+    is_text = isinstance(labels[0], str)
+    for n, label in enumerate(labels):
+        if not isinstance(label, str):
+            as_scalar(label, f"y[{n}]")
+        if isinstance(label, str) != is_text:
+            raise InputError(
+                f"y[{n}] is {label!r} but y[0] is {labels[0]!r}. Use all text or all numbers."
+            )
+    classes = sorted(set(labels))
+    return classes, list(map({label: k for k, label in enumerate(classes)}.__getitem__, labels))
+
+
+def _require_size(K: int, D: int) -> None:
+    if K > MAX_CLASSES:
+        raise InputError(
+            f"y has {K:,} different labels, and the limit is {MAX_CLASSES}. Merge the rare ones, "
+            "or use least_squares if y is a measurement."
+        )
+    if (K - 1) * D > MAX_UNKNOWNS:
+        raise InputError(
+            f"{K} classes and {D:,} features make {(K - 1) * D:,} unknown weights, and the limit "
+            f"is {MAX_UNKNOWNS:,}. Use fewer of either."
+        )

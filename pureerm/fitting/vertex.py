@@ -1,0 +1,134 @@
+"""The exact minimiser of Σ|yₙ − θᵀxₙ| for rows of ints: a walk in floats, a proof in integers.
+
+θ is a minimiser exactly when Σsₙxₙ = 0 for some s with sₙ = sign(rₙ) where rₙ ≠ 0, and |sₙ| ≤ 1
+elsewhere. The simplex method proposes the rows that the fit passes through. If rounding has misled
+it, the proof fails, and it walks on in Decimals with ever more digits.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from pureerm.errors import ConvergenceError, SingularError
+from pureerm.extensions.absolute import Vertex, simplex
+from pureerm.extensions.lasso import sign
+from pureerm.fitting.certainty import independent, solve_surely
+from pureerm.fitting.gram import gram_matrix
+from pureerm.fitting.precise import Precise
+from pureerm.fitting.refinement import IntegerSystem, decimal_digits
+from pureerm.fitting.tracking import Tracker
+from pureerm.linalg.vector import dot
+
+_FLOAT_DIGITS = 16
+_DIGITS = [_FLOAT_DIGITS, *(38 << k for k in range(9))]
+
+
+def least_vertex(
+    rows: Sequence[Sequence[int]],
+    y: Sequence[int],
+    tracker: Tracker,
+    *,
+    unit: Fraction = Fraction(1),
+    report: Callable[[Precise], Precise] = lambda theta: theta,
+    exact: bool = False,
+) -> tuple[Precise, Precise]:
+    """`report(θ)` and the residuals, for independent columns. y times `unit` is the user's y."""
+    columns = list(zip(*rows))
+    if not columns:
+        return report(Precise([], [], 1)), Precise.exactly(y)
+    spreads, typical = [_typical(x) for x in columns], _typical(y)
+    start: list[Any] = [0] * len(columns)
+    for digits in _DIGITS:
+        number = float if digits == _FLOAT_DIGITS else Decimal
+        with decimal_digits(digits):
+            try:
+                Z = list(zip(*(_divided(x, s, number) for x, s in zip(columns, spreads))))
+                noise = number(10) ** -(digits * 7 // 10)
+                targets = _untied(_divided(y, typical, number), noise, number)
+                vertex = _walk(Z, targets, list(map(number, start)), noise, tracker, typical * unit)
+            except (OverflowError, ZeroDivisionError, SingularError):
+                continue
+        if vertex.is_least and all(abs(w) < math.inf for w in vertex.weights):
+            found = _proved(rows, columns, y, vertex, report, exact)
+            if found:
+                return found
+            start = vertex.weights
+    raise ConvergenceError(f"{_DIGITS[-1]:,} digits cannot settle the fit. Round the data.")
+
+
+def _typical(x: Sequence[int]) -> int:
+    """The median size of the nonzero entries, which no outlier moves."""
+    sizes = sorted(filter(None, map(abs, x))) or [1]
+    return sizes[(len(sizes) - 1) // 2]
+
+
+def _divided(x: Sequence[int], divisor: int, number: Any) -> list[Any]:
+    over = divisor if number is float else Decimal(divisor)
+    return [x_n / over for x_n in x]
+
+
+def _untied(y: Sequence[Any], noise: Any, number: Any) -> list[Any]:
+    """Nudge y at random, so that no fit passes through more than D rows."""
+    random = Random(0).random
+    return [y_n + noise * number(random()) * (1 + abs(y_n)) for y_n in y]
+
+
+def _walk(
+    Z: Sequence[Sequence[Any]],
+    y: Sequence[Any],
+    start: Sequence[Any],
+    noise: Any,
+    tracker: Tracker,
+    unit: Fraction,
+) -> Vertex:
+    """The simplex method, until it arrives or rounding sends it astray."""
+    seen, most = set[object](), 500 + 100 * len(start)
+
+    def is_done(vertex: Vertex) -> bool:
+        is_lost = vertex.pins in seen or len(seen) > most
+        seen.add(vertex.pins)
+        return vertex.is_least or is_lost
+
+    vertices = simplex(Z, y, start, tolerance=100 * noise)
+    return tracker.follow(vertices, lambda v: sum(map(abs, v.residuals)), is_done, unit)
+
+
+def _proved(
+    rows: Sequence[Sequence[int]],
+    columns: Sequence[Sequence[int]],
+    y: Sequence[int],
+    vertex: Vertex,
+    report: Callable[[Precise], Precise],
+    exact: bool,
+) -> tuple[Precise, Precise] | None:
+    """The fit through the pinned rows B, if it is a minimiser."""
+    pins = [n for n in vertex.pins if n is not None]
+    B = [rows[n] for n in pins]
+    B_T = list(zip(*B))
+    system = IntegerSystem(gram_matrix(B_T))
+    if not system.is_resolved and len(independent(B_T)) < len(B):
+        return None
+
+    def fitted(theta: Precise) -> list[Precise]:
+        scores, errors, unit = theta.combined(rows)
+        r, errors = [y_n * unit - s for y_n, s in zip(y, scores)], list(errors)
+        for n in pins:
+            r[n] = errors[n] = 0
+        return [report(theta), Precise(r, errors, unit)]
+
+    def slack(z: Precise) -> list[Precise]:
+        """1 − |s| at the pins, where Bᵀs balances the other rows."""
+        s, errors, unit = z.combined(B)
+        return [Precise([unit - abs(s_n) for s_n in s], errors, unit)]
+
+    y_B = [y[n] for n in pins]
+    answer, residuals = solve_surely(system, [dot(x, y_B) for x in B_T], fitted, exact)
+    # Another row that the fit passes through may take any s, so it keeps the nudged walk's.
+    signs = [sign(r or nudged) for r, nudged in zip(residuals.numerators, vertex.residuals)]
+    for n in pins:
+        signs[n] = 0
+    (room,) = solve_surely(system, [dot(x, signs) for x in columns], slack)
+    return (answer, residuals) if min(room.numerators) >= 0 else None
