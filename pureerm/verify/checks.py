@@ -11,7 +11,7 @@ from pureerm.verify.estimators import as_function
 from pureerm.verify.judge import as_tolerance, judge
 from pureerm.verify.report import Report
 from pureerm.verify.suite import Outcome, Suite
-from pureerm.verify.task import ORDINARY, Task
+from pureerm.verify.task import ORDINARY, Cases, Convention, Task
 from pureerm.verify.tasks import as_task
 from pureerm.verify.values import encode, is_list, shape
 
@@ -44,11 +44,21 @@ def check(
     >>> check("mse", loss).diagnosis
     'the sum of squares for their mean, or a dropped 1/N'
     """
+    suite = suite_for(task, convention, seed, ordinary_only)
+    return examine(suite, in_this_process(candidate, convention, inputs, settings), tolerance)
+
+
+def in_this_process(
+    candidate: Any,
+    convention: str = "default",
+    inputs: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> Run:
     if not callable(candidate) and not hasattr(candidate, "fit"):
         raise InputError(f"the candidate must be a function or an estimator; got {candidate!r}.")
     if inputs is not None and inputs not in INPUTS:
         raise InputError(f"inputs must be one of {', '.join(INPUTS)}; got {inputs!r}.")
-    f = as_function(candidate, dict(settings or {}), str(convention))
+    f = as_function(candidate, dict(settings or {}), convention)
     inputs = inputs or ("numpy" if child.wants_numpy(candidate) else "lists")
     filename = child.home_of(candidate).get("__file__")
 
@@ -65,10 +75,7 @@ def check(
             )
         return Outcome(reply["value"], changed=tuple(reply["changed"]))
 
-    def run(suite: Suite) -> list[Outcome]:
-        return [outcome(case.arguments) for case in suite.cases]
-
-    return examine(suite_for(task, convention, seed, ordinary_only), run, tolerance)
+    return lambda suite: [outcome(case.arguments) for case in suite.cases]
 
 
 def assert_correct(task: str | Task, candidate: Any, **options: Any) -> None:
@@ -95,7 +102,7 @@ def examine(suite: Suite, run: Run, tolerance: float | None, *, may_rerun: bool 
         as_tolerance(tolerance)
     outcomes = run(suite)
     report = judge(suite, outcomes, tolerance=tolerance)
-    if report.verdict not in ("wrong", "error") or any(o.stopped for o in outcomes):
+    if report.verdict not in ("wrong", "error") or any(o.stopped or not o.called for o in outcomes):
         return report
     for position in _positions(outcomes):
         parts = [o if o.error else o._replace(value=o.value[position]) for o in outcomes]
@@ -103,12 +110,25 @@ def examine(suite: Suite, run: Run, tolerance: float | None, *, may_rerun: bool 
         if other.verdict not in ("wrong", "error"):
             note = f"It returns several things, and number {position + 1} was judged."
             return other._replace(notes=[*other.notes, note])
-    for convention in suite.task.conventions if may_rerun else ():
-        if convention.cases:  # it takes other arguments, so it has to be called again
-            there = suite.in_convention(convention.name)
-            other = judge(there, run(there), tolerance=tolerance)
-            if other.verdict in ("correct", "fragile"):
-                return report.in_other_convention(convention, other)
+    return _on_other_arguments(suite, run, tolerance, report) if may_rerun else report
+
+
+def _on_other_arguments(suite: Suite, run: Run, tolerance: float | None, report: Report) -> Report:
+    """Some conventions take other arguments, so the candidate has to be called again."""
+    firsts: dict[Cases, Convention] = {}
+    for convention in suite.task.conventions:
+        if convention.cases:
+            firsts.setdefault(convention.cases, convention)
+    for convention in firsts.values():
+        there = suite.in_convention(convention.name)
+        other = judge(there, run(there), tolerance=tolerance)
+        if other.verdict in ("correct", "fragile"):
+            return report.in_other_convention(convention, other)
+        if other.verdict == "other-convention":
+            return other
+        if other.diagnosis and not report.diagnosis:
+            note = f"It was judged in the convention {convention.name}: {convention.description}."
+            report = other._replace(notes=[*other.notes, note])
     return report
 
 

@@ -210,7 +210,8 @@ class Server:
         self.setup["candidate"] = self.module
         exec(before, self.setup)
         if name.isidentifier() and not hasattr(self.module, name):
-            raise Unusable(f"{os.path.basename(self.filename or '')} does not define {name}")
+            error = f"{os.path.basename(self.filename or '')} does not define {name}"
+            return {"error": error, "missing": True}
         found = (
             getattr(self.module, name)
             if name.isidentifier()

@@ -66,7 +66,7 @@ def run_command(
                 error = f'{process.ending()} before it printed a line "result …" for this case'
                 listener.join(0.2)
                 message = f"{error}\n{stderr.decode(errors='replace')}".strip()
-                return [*outcomes, Outcome(error=message, stopped=True)]
+                return [*outcomes, Outcome(error=message, stopped=True, called=bool(outcomes))]
             outcomes.append(reply)
         return outcomes
     finally:

@@ -4,7 +4,9 @@ import math
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache, partial
+from random import Random
 from typing import Any, NamedTuple
 
 from pureerm.calculus.layouts import Layout, derivative_shape
@@ -105,50 +107,54 @@ class _Subject:
         if not is_finite(y) or not flat(y):
             raise InputError(f"f gives {show(y)} at x, not finite numbers. Move inside its domain.")
         self.y = flat(y)
-        self.claim = (
-            self._accepted(derivative, name)[1]
-            if callable(derivative)
-            else _plain(derivative, name)
-        )
+        self._moved = cache(self._values)
+        self._nearby: list[Any] = []  # the claim again, at points that differ only by rounding
+        if callable(derivative):
+            derivative, self.claim = self._accepted(derivative, name)
+            with warnings.catch_warnings(), suppress(Exception):
+                warnings.simplefilter("ignore")
+                self._jitter(derivative)
+        else:
+            self.claim = _plain(derivative, name)
         if not all(map(is_number, flat(self.claim))):
             raise InputError(f"{name} gives {show(self.claim)}, not numbers. Does it return them?")
-        self._moved = cache(self._values)
+
+    def _jitter(self, derivative: Callable[[Any], Any]) -> None:
+        is_single = "float32" in str(getattr(derivative(self._nested(self.x[:])), "dtype", ""))
+        size, random = 2.0**-18 if is_single else 2.0**-46, Random(0)
+        for _ in range(4):
+            x = [x_m * (1 + size * random.uniform(-1, 1)) for x_m in self.x]
+            claim = plain(derivative(self._nested(x)))
+            if is_finite(claim) and shape(claim) == shape(self.claim):
+                self._nearby.append(claim)
 
     def judge(
         self, size: tuple[int, ...], pairs: list[tuple[int, int]], tolerance: float
     ) -> DerivativeReport:
         """`pairs` has the output and the input of each entry, row by row."""
         found = shape(self.claim)
-        readings = []
-        if found is not None and _long(found) == _long(size):
-            readings.append((flat(self.claim), False))
-        if found is not None and len(_long(size)) == 2 and found == size[::-1]:
-            readings.append((flat(list(zip(*self.claim))), True))
         misshapen = f"{describe_shape(self.claim)}, where shape {size} is expected"
         report = DerivativeReport("wrong", f"the wrong shape: {misshapen}")
-        for claims, is_transposed in readings:
-            entries = self._measure(size, pairs, claims, tolerance)
-            if not is_transposed:
-                report = _report(entries, tolerance)
-            elif all(e.admits(e.claimed, tolerance) for e in entries):
+        if found is not None and _long(found) == _long(size):
+            report = _report(self._measure(size, pairs, flat, tolerance), tolerance)
+        if report.verdict == "wrong" and len(_long(size)) == 2 and found == size[::-1]:
+            entries = self._measure(size, pairs, lambda J: flat(list(zip(*J))), tolerance)
+            if all(e.admits(e.claimed, tolerance) for e in entries):
                 report = report._replace(diagnosis="it is transposed: the other layout")
-            if report.verdict != "wrong":
-                break
-        return report._replace(notes=self.notes)
+        return report._replace(notes=[*report.notes, *self.notes])
 
     def _measure(
-        self,
-        size: tuple[int, ...],
-        pairs: list[tuple[int, int]],
-        claims: list[Any],
-        tolerance: float,
+        self, size: tuple[int, ...], pairs: list[tuple[int, int]], read: Any, tolerance: float
     ) -> list[Entry]:
-        floor = ZERO * max([1, *(abs(claim) for claim in claims if is_finite(claim))])
+        claims = list(zip(*map(read, [self.claim, *self._nearby])))
+        floor = ZERO * max([1, *(abs(claim) for claim, *_ in claims if is_finite(claim))])
         entries = []
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # steps may leave the domain
-            for i, ((n, m), claim) in enumerate(zip(pairs, map(float, claims))):
-                slope = measure(partial(self._value, n, m), self.x[m], claim, tolerance, floor)
+            for i, ((n, m), (claim, *nearby)) in enumerate(zip(pairs, claims)):
+                noise = max(abs(c - claim) for c in (claim, *nearby)) if is_finite(claim) else 0
+                line, options = partial(self._value, n, m), {"noise": noise, "floor": floor}
+                slope = measure(line, self.x[m], float(claim), tolerance=tolerance, **options)
                 entries.append(Entry(divmod(i, size[1]) if size[1:] else (i,), claim, slope))
         return entries
 
@@ -157,12 +163,10 @@ class _Subject:
 
     def _values(self, m: int, t: float) -> list[float]:
         """f, with entry m of x moved to t. Whatever goes wrong there is the edge of its domain."""
-        try:
+        with suppress(Exception):
             y = flat(plain(self._f(self._nested([*self.x[:m], t, *self.x[m + 1 :]]))))
-            if t == self.x[m] or len(y) == len(self.y):
-                return list(map(float, self.y if t == self.x[m] else y))
-        except Exception:
-            pass
+            if len(y) == len(self.y):
+                return list(map(float, y))
         return [math.nan] * len(self.y)
 
     def _nested(self, entries: list[float]) -> Any:
@@ -217,9 +221,10 @@ def _report(entries: list[Entry], tolerance: float) -> DerivativeReport:
     wrong = [e for e in entries if not e.admits(e.claimed, tolerance)]
     undecided = [e for e in entries if e.slope.doubt and e.admits(e.claimed, tolerance)]
     if wrong:
-        return DerivativeReport(
-            "wrong", _name(entries, wrong, tolerance), entries, wrong, undecided
-        )
+        looser = [t for t in (1e-5, 1e-4, 1e-3) if all(e.admits(e.claimed, t) for e in wrong)]
+        notes = [f"It would pass with a tolerance of {t:g}." for t in looser[:1]]
+        name = _name(entries, wrong, tolerance)
+        return DerivativeReport("wrong", name, entries, wrong, undecided, notes)
     if undecided:
         doubts = "; ".join(dict.fromkeys(e.slope.doubt for e in undecided))
         return DerivativeReport("undecided", doubts, entries, (), undecided)
@@ -243,4 +248,6 @@ def _name(entries: list[Entry], wrong: list[Entry], tolerance: float) -> str:
     places += ", …" * (len(wrong) > MAX_LISTED)
     is_sign = all(e.admits(-e.claimed, tolerance) for e in wrong)
     fault = "the wrong sign" if is_sign else "a wrong value"
+    if len(entries) == 1:
+        return fault
     return f"{fault} in {len(wrong)} of {len(entries)} entries: {places}"

@@ -88,7 +88,9 @@ class Evidence:
         ] + [(Diagnosis(m.name, m.advice), m.compute, None) for m in self._all(Mistake)]
         best, least = None, math.inf
         for diagnosis, formula, objective in known:
-            misfit = self._misfit(formula, self.slack, objective)
+            # To fail hard cases in its own convention is to be fragile there, and no less right.
+            cases = self.ordinary if diagnosis.convention else self.findings
+            misfit = _misfit(formula, cases, self.slack, objective)
             if misfit < least / 2:
                 best, least = diagnosis, misfit
             if least <= self.task.tolerance:
@@ -109,7 +111,7 @@ class Evidence:
             for guess in Factor.guesses(
                 value / first.problem.exact[i], _sizes(first.problem.exact)
             ):
-                if self._misfit(partial(self._turned, i, guess), self.close) < math.inf:
+                if _misfit(partial(self._turned, i, guess), self.findings, self.close) < math.inf:
                     name = f"it acts as if {dial.parameter} were multiplied by {guess.text(CLOSE)}"
                     return Diagnosis(name, dial.advice)
         return None
@@ -153,8 +155,8 @@ class Evidence:
     def special_case(self) -> Diagnosis | None:
         """It is right for just those matrices that hide a mix-up of rows and columns."""
         is_right = [f.error <= self.close for f in self.ordinary]
-        for i, name in enumerate(self.task.parameters):
-            matrices = [f.problem.exact[i] for f in self.ordinary]
+        values = zip(*([*f.problem.exact, exact(f.problem.expected)] for f in self.ordinary))
+        for name, matrices in zip([*self.task.parameters, "the result"], values):
             if any(is_right) and all(isinstance(A, Matrix) for A in matrices):
                 for quality, has in SPECIAL_MATRICES.items():
                     if list(map(has, matrices)) == is_right:
@@ -185,21 +187,24 @@ class Evidence:
         value = arguments[i] * Fraction(guess.at(_sizes(arguments)))
         return self.task.oracle(*arguments[:i], value, *arguments[i + 1 :])
 
-    def _misfit(self, formula: Formula, slack: float, objective: Formula | None = None) -> float:
-        """How far the candidate strays from `formula`; infinite once a case contradicts it."""
-        worst, is_explained = 0.0, False
-        for finding in self.findings:
-            predicted = finding.problem.answer(formula)
-            if predicted is None:  # the formula breaks down here, and floats then give anything
-                gap = math.inf if finding.passed else 0.0
-            else:
-                gap = finding.problem.gap(finding.outcome.value, predicted, objective)
-                gap /= _amplification(finding)
-                is_explained |= not finding.passed
-            if gap > slack:
-                return math.inf
-            worst = max(worst, gap)
-        return worst if is_explained else math.inf
+
+def _misfit(
+    formula: Formula, findings: Sequence[Finding], slack: float, objective: Formula | None = None
+) -> float:
+    """How far the candidate strays from `formula`; infinite once a case contradicts it."""
+    worst, is_explained = 0.0, False
+    for finding in findings:
+        predicted = finding.problem.answer(formula)
+        if predicted is None:  # the formula breaks down here, and floats then give anything
+            gap = math.inf if finding.passed else 0.0
+        else:
+            gap = finding.problem.gap(finding.outcome.value, predicted, objective)
+            gap /= _amplification(finding)
+            is_explained |= not finding.passed
+        if gap > slack:
+            return math.inf
+        worst = max(worst, gap)
+    return worst if is_explained else math.inf
 
 
 def _amplification(finding: Finding) -> float:

@@ -61,6 +61,8 @@ def _verdict(
         shown = basic[0] if is_unusable else next(f for f in basic if f.outcome.stopped)
         reason = shown.outcome.error or f"it returned {show(shown.outcome.value)}"
         advice = f"{task.signature} should return {task.returns}."
+        if not shown.outcome.called:
+            return Report("error", reason)
         return Report("error", reason.partition("\n")[0], (), None, advice, shown)
 
     example = _smallest(gross or basic)

@@ -81,8 +81,12 @@ class Report(NamedTuple):
     @property
     def digits(self) -> float | None:
         """The fewest correct digits on any case that counts."""
-        counted = [f.digits for f in self.findings if not f.problem.case.optional]
-        return None if self.verdict == "error" else min(counted, default=None)
+        digits = (finding.digits for finding in self._counted)
+        return None if self.verdict == "error" else min(digits, default=None)
+
+    @property
+    def _counted(self) -> list[Finding]:
+        return [f for f in self.findings if not f.problem.case.optional]
 
     def in_other_convention(self, convention: Convention, there: "Report") -> "Report":
         """This report, once it is known how well the candidate does `there`."""
@@ -110,7 +114,7 @@ class Report(NamedTuple):
             lines += ["", f"Smallest failing input{hard}:"]
             lines += [f"  {line}" for line in self.counterexample.lines()]
         if self.verdict not in ("wrong", "error"):
-            failed = {f.problem.case.kind for f in self.findings if not f.passed}
+            failed = {f.problem.case.kind for f in self._counted if not f.passed}
             lines += ["", "Correct digits, at worst:"]
             for kind, digits in self.digits_by_kind.items():
                 lines.append(f"  {digits:4.1f}  {kind}{'  (too few)' * (kind in failed)}")

@@ -95,7 +95,7 @@ class Child:
         """
         self.load()
         if self.load_failure:
-            return Outcome(error=self.load_failure, stopped=True)
+            return Outcome(error=self.load_failure, stopped=True, called=False)
         return self._ask(
             seconds or self.seconds, "call", name, arguments, inputs, before, answer=answer
         )
@@ -181,7 +181,8 @@ def _read(line: bytes) -> Outcome | None:
         if any(isinstance(entry, dict) for entry in flat(value)):
             return None
         changed = tuple(map(int, reply.get("changed", ())))
-        return Outcome(value, error and str(error)[:3000], changed, str(reply["output"])[:3000])
+        error, output = error and str(error)[:3000], str(reply["output"])[:3000]
+        return Outcome(value, error, changed, output, called=not reply.get("missing"))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError):
         return None
 

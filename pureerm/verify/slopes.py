@@ -25,7 +25,7 @@ SHARP = 1e-3  # a slope known to this share of its size is known
 
 KINK = "f has a kink or a jump here"
 EDGE = "f is not defined on both sides"
-HIDDEN = "rounding in f hides the slope"
+HIDDEN = "rounding or a jump in f hides the slope"
 
 
 class Slope(NamedTuple):
@@ -48,8 +48,13 @@ class Window(NamedTuple):
         return abs(claim - self.slope) <= self.error + tolerance * abs(self.slope)
 
 
-def measure(f: Line, x: float, claim: float, tolerance: float, floor: float) -> Slope:
-    """f′(x), sharply enough to judge `claim`. A claim of zero needs an error below `floor`."""
+def measure(
+    f: Line, x: float, claim: float, *, noise: float, tolerance: float, floor: float
+) -> Slope:
+    """f′(x), sharply enough to judge `claim`, whose own rounding may be as large as `noise`.
+
+    A claim of zero is settled by an error below `floor`.
+    """
     f = cache(f)
     try:
         quick = estimate_derivative(f, x)
@@ -66,10 +71,13 @@ def measure(f: Line, x: float, claim: float, tolerance: float, floor: float) -> 
     best = _most_credible(windows, claim, tolerance)
     if best is None:
         return Slope(value, math.inf, HIDDEN)
-    if math.isinf(quick.error) and _has_kink(windows):
+    if _has_kink(windows):
         return Slope(best.slope, math.inf, KINK)
-    # The claim has rounding errors too: those of moving x by a few units in its last place.
-    error = best.error + 100 * EPSILON * abs(best.curvature) * max(abs(x), best.h)
+    best = _widened(f, x, best, claim, tolerance)
+    error = best.error
+    if not best.admits(claim, tolerance):
+        # The claim's rounding is at least that of moving x by a few units in its last place.
+        error += noise + 32 * EPSILON * abs(best.curvature) * max(abs(x), best.h)
     is_sharp = error <= SHARP * max(abs(best.slope), best.rise) or (not claim and error <= floor)
     value = value if best.admits(value, 0) and quick.error < best.error else best.slope
     return Slope(value, error + abs(value - best.slope), "" if is_sharp else HIDDEN)
@@ -90,6 +98,22 @@ def _most_credible(windows: list[Window], claim: float, tolerance: float) -> Win
     return None if friends and is_stepped else best
 
 
+def _widened(f: Line, x: float, best: Window, claim: float, tolerance: float) -> Window:
+    """Under a large offset, a wider window can confirm a slope that is only dimly seen.
+
+    It cannot refute one, since it may have stepped over a ripple that rounding hides.
+    """
+    size = max(abs(best.slope), best.rise)
+    if SHARP * size < best.error < size / 3 and best.admits(claim, tolerance):
+        for k in range(3, 15, 3):
+            wider = _window(f, x, best.h * 2**k)
+            if not (wider and wider.is_clean and wider.admits(claim, tolerance)):
+                break
+            if wider.error <= SHARP * size:
+                return wider
+    return best
+
+
 def _has_kink(windows: list[Window]) -> bool:
     """As h falls, a curve's error falls and that of noise grows. A kink's stays, to the end."""
     errors = [w.error for w in windows if not w.is_clean]
@@ -107,8 +131,10 @@ def _windows(f: Line, x: float, claim: float) -> Iterator[Window]:
         if window is None:
             continue
         if not window.rise:
-            if not claim or _stays_level(f, x, h):
+            if not claim:
                 yield window
+            elif _stays_level(f, x, h):  # as log(1 + eˣ) does too, once eˣ is lost beside the 1
+                yield window._replace(error=window.error + 4 * EPSILON / h)
             return
         yield window
         is_exact = window.error <= 1e-8 * abs(window.slope)

@@ -1,6 +1,5 @@
 """A task's cases for one seed, with their answers. Build it once to judge many candidates."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -22,7 +21,8 @@ from pureerm.verify.values import (
 )
 
 WELL_CONDITIONED = 100  # beyond this condition number, the allowed error grows in proportion
-NUDGE = 2.0**-40  # small enough to act linearly, large enough to show through rounding
+# Small enough to act linearly, large enough to show through rounding. The second is for hard cases.
+NUDGES = (Fraction(1, 2**40), Fraction(1, 2**70))
 # What a formula may raise on odd input, or a mistaken one on any.
 BREAKDOWN = (ArithmeticError, LookupError, TypeError, ValueError, PureermError)
 
@@ -34,7 +34,8 @@ class Outcome(NamedTuple):
     error: str | None = None  # with the candidate's own line, where it has one
     changed: tuple[int, ...] = ()  # the positions of the arguments that it changed
     output: str = ""  # the start of what it printed
-    stopped: bool = False  # it ran out of time, or was never called: this shows nothing
+    stopped: bool = False  # it ran out of time, or its process ended
+    called: bool = True  # false if it could not even be loaded
 
 
 class Problem:
@@ -96,15 +97,18 @@ class Problem:
             return 1.0
         if self.task.condition:
             return float(self.task.condition(*self.exact))
-        random, changes = Random(0), []
-        for _ in range(3):
-            nudged = [exact(_nudge(argument, random)) for argument in self.case.arguments]
+        for nudge in NUDGES:
             try:
-                changes.append(distance(rounded(self.task.oracle(*nudged)), self.expected))
+                change = max(self._change(nudge, Random(trial)) for trial in range(3))
             except BREAKDOWN:
-                return 1.0  # the floats are labels or the like, which cannot move
-        # A jump, as in a rank or a count, is no licence to be wrong.
-        return max(changes) / NUDGE if max(changes) < 0.01 else 1.0
+                break  # the floats are labels or the like, which cannot move
+            if change < 0.01:
+                return change / nudge
+        return 1.0  # a jump, as in a rank or a count, is no licence to be wrong
+
+    def _change(self, nudge: Fraction, random: Random) -> float:
+        nudged = [exact(_nudged(argument, nudge, random)) for argument in self.case.arguments]
+        return distance(rounded(self.task.oracle(*nudged)), self.expected)
 
 
 class Suite:
@@ -141,12 +145,13 @@ def _blamed(part: str) -> Iterator[None]:
         raise InputError(f"{part} failed with {type(error).__name__}: {error}") from error
 
 
-def _nudge(argument: Any, random: Random) -> Any:
-    floats = [abs(x) for x in flat(argument) if isinstance(x, float) and math.isfinite(x)]
-    if not floats:
+def _nudged(argument: Any, nudge: Fraction, random: Random) -> Any:
+    floats = [abs(x) for x in flat(argument) if isinstance(x, float)]
+    if not floats or not is_finite(floats):
         return argument
-    step = NUDGE * max(floats)
-    return each(
-        lambda x: Fraction(x + step * random.uniform(-1, 1)) if isinstance(x, float) else x,
-        argument,
-    )
+
+    def moved(x: Any) -> Any:
+        step = nudge * Fraction(max(floats) * random.uniform(-1, 1))
+        return Fraction(x) + step if isinstance(x, float) else x
+
+    return each(moved, argument)

@@ -91,6 +91,6 @@ def opened(
 
 def _failing(message: str) -> Run:
     def run(suite: Suite) -> list[Outcome]:
-        return [Outcome(error=message, stopped=True)]
+        return [Outcome(error=message, stopped=True, called=False)]
 
     return run

@@ -37,6 +37,7 @@ class Convention(NamedTuple):
     objective: Formula | None = None
     cases: Cases | None = None  # if it needs other arguments, such as one more weight
     parameters: Sequence[str] | None = None
+    mistakes: Sequence["Mistake"] = ()  # on those cases
 
 
 class Mistake(NamedTuple):
@@ -116,15 +117,17 @@ class Task(NamedTuple):
             if set(chosen.name.split("+")) == set(re.split("[+,]", name)):
                 description = self.default or f"the default convention: {self.returns}"
                 default = Convention("default", description, self.oracle, self.objective)
-                others = [default, *(c for c in self.conventions if c is not chosen)]
+                others = [c for c in (default, *self.conventions) if c is not chosen]
+                if chosen.cases:  # only those that take the same arguments are in reach
+                    others = [c._replace(cases=None) for c in others if c.cases is chosen.cases]
                 return self._replace(
                     returns=f"the answer in the convention {name}",
                     oracle=chosen.oracle,
                     objective=chosen.objective,
                     cases=chosen.cases or self.cases,
                     parameters=chosen.parameters or self.parameters,
-                    conventions=[] if chosen.cases else others,
-                    mistakes=[] if chosen.cases else self.mistakes,
+                    conventions=others,
+                    mistakes=chosen.mistakes if chosen.cases else self.mistakes,
                 )
         known = ", ".join(["default", *self.convention_parts])
         raise InputError(f"{self.name} has no convention {name!r}. Choose from: {known}.")

@@ -38,16 +38,26 @@ function text = pureerm_error(failure, file)
   end
 end
 
-function pureerm_load(file)
-  source(file);  % a function of its own, so that a script's variables touch none of ours
+% The name to call. In a function of its own, a script's variables touch none of ours.
+function pureerm_name = pureerm_load(file, pureerm_name)
+  [folder, stem] = fileparts(file);
+  cd(folder);
+  code = regexprep(fileread(file), '[%#][^\n]*', "");
+  first = regexp(code, '^\s*function\s+(?:[^=(\n]*=)?\s*(\w+)', "tokens", "once");
+  if isempty(first)
+    source(file);
+  elseif any(strcmp(pureerm_name, {stem, first{1}}))
+    pureerm_name = stem;  % Octave knows a file's first function by the file's name
+  else
+    eval(["1; ", fileread(file)]);
+  end
 end
 
 function pureerm_serve(file, name)
   lines = strsplit(fread(stdin, Inf, "char=>char")', "\n");
   failure = "";
   try
-    addpath(fileparts(file));
-    pureerm_load(file);
+    name = pureerm_load(file, name);
   catch problem
     failure = pureerm_error(problem, file);
   end

@@ -12,8 +12,8 @@ from pureerm.linalg import Matrix, Vector
 from pureerm.solvers import gradient_descent
 from pureerm.verify.task import Case, Cases, Convention, Dial, Formula, Mistake, Symptom, Task
 from pureerm.verify.tasks import data
-from pureerm.verify.tasks.intercepts import with_one_more_weight
-from pureerm.verify.tasks.scales import MSE, OTHER_SCALES, Scale
+from pureerm.verify.tasks.intercepts import with_own_intercept
+from pureerm.verify.tasks.scales import OTHER_SCALES, UNSCALED, Scale
 from pureerm.verify.values import distance
 
 Slips = Sequence[tuple[str, Formula, str]]  # name, what it computes, advice
@@ -114,13 +114,13 @@ def _task(
     ]
     mistakes = [
         Mistake(slip + (s.name and f"; also {s.description}"), partial(at_scale, wrong, s), advice)
-        for s in (MSE, *OTHER_SCALES)
+        for s in (UNSCALED, *OTHER_SCALES)
         for slip, wrong, advice in slips
     ]
-    oracle = partial(at_scale, formula, MSE)
-    conventions = scaled + with_one_more_weight(oracle, cases)
+    oracle = partial(at_scale, formula, UNSCALED)
     known = [*mistakes, *others]
-    return Task(name, parameters, returns, cases, oracle, conventions, known, keeps=("start",))
+    task = Task(name, parameters, returns, cases, oracle, scaled, known, keeps=("start",))
+    return with_own_intercept(task)
 
 
 _ASCENT = "ascent: the sign is reversed, so each step goes uphill"

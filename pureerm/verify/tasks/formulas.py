@@ -11,8 +11,8 @@ from pureerm.erm import mse, mse_gradient, residuals, ridge_objective
 from pureerm.linalg import Matrix, Vector
 from pureerm.verify.task import Case, Convention, Formula, Mistake, Task, Weakness
 from pureerm.verify.tasks import data
-from pureerm.verify.tasks.intercepts import with_one_more_weight
-from pureerm.verify.tasks.scales import OTHER_SCALES, Scale
+from pureerm.verify.tasks.intercepts import with_own_intercept
+from pureerm.verify.tasks.scales import OTHER_SCALES, UNSCALED, Scale, joined
 
 
 def _cases(random: Random) -> Iterator[Case]:
@@ -34,11 +34,10 @@ def _scaled(formula: Formula, scale: Scale, X: Matrix, y: Vector, w: Vector) -> 
 
 
 def _conventions(formula: Formula) -> list[Convention]:
-    scaled = [Convention(s.name, s.description, partial(_scaled, formula, s)) for s in OTHER_SCALES]
-    return scaled + with_one_more_weight(formula, _cases)
+    return [Convention(s.name, s.description, partial(_scaled, formula, s)) for s in OTHER_SCALES]
 
 
-MSE = Task(
+_MSE = Task(
     "mse",
     ("X", "y", "w"),
     "‖y − Xw‖² / N",
@@ -95,7 +94,7 @@ MSE = Task(
     keeps=("w",),
 )
 
-MSE_GRADIENT = Task(
+_MSE_GRADIENT = Task(
     "mse-gradient",
     ("X", "y", "w"),
     "2Xᵀ(Xw − y) / N",
@@ -128,6 +127,8 @@ MSE_GRADIENT = Task(
     keeps=("w",),
 )
 
+MSE, MSE_GRADIENT = map(with_own_intercept, (_MSE, _MSE_GRADIENT))
+
 
 def _ridge_cases(random: Random) -> Iterator[Case]:
     for case in _cases(random):
@@ -145,7 +146,7 @@ def _ridge_gradient(
 def _ridge_conventions() -> Iterator[Convention]:
     def scales(term: str, names: tuple[str, str, str]) -> list[Scale]:
         return [
-            Scale("", "", lambda N: Fraction(1)),
+            UNSCALED,
             Scale(names[0], f"half the {term}, or a factor 2 dropped", lambda N: Fraction(1, 2)),
             Scale(names[1], f"the {term} divided by N", lambda N: Fraction(1, N)),
             Scale(names[2], f"the {term} divided by 2N", lambda N: Fraction(1, 2 * N)),
@@ -154,11 +155,13 @@ def _ridge_conventions() -> Iterator[Convention]:
     losses = scales("loss", ("half-loss", "mean", "half-mean"))
     penalties = scales("penalty", ("half-penalty", "mean-penalty", "half-mean-penalty"))
     for free, loss, penalty in product(("", "first", "last"), losses, penalties):
-        names = [loss.name, penalty.name, free and f"{free}-unpenalised"]
-        words = [loss.description, penalty.description, free and f"the {free} weight unpenalised"]
-        if any(names):
-            formula = partial(_ridge_gradient, loss, penalty, free)
-            yield Convention("+".join(filter(None, names)), "; ".join(filter(None, words)), formula)
+        formula = partial(_ridge_gradient, loss, penalty, free)
+        exempt = Convention(
+            free and f"{free}-unpenalised", f"the {free} weight unpenalised", formula
+        )
+        name, description = joined(loss, penalty, exempt)
+        if name:
+            yield Convention(name, description, formula)
 
 
 def _with_penalty(term: Formula) -> Formula:

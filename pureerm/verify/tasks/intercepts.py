@@ -7,8 +7,8 @@ from typing import Any
 
 from pureerm.erm import design_matrix
 from pureerm.linalg import Matrix, Vector
-from pureerm.verify.task import Case, Cases, Convention, Formula
-from pureerm.verify.tasks.scales import OWN_INTERCEPT
+from pureerm.verify.task import Case, Cases, Convention, Formula, Mistake, Task
+from pureerm.verify.tasks.scales import OWN_INTERCEPT, joined
 
 PLACES = ("first", "last")
 
@@ -21,23 +21,25 @@ def placed(b: Any, w: Sequence[Any], place: str) -> Vector:
     return Vector([b, *w] if place == "first" else [*w, b])
 
 
-def with_one_more_weight(formula: Formula, cases: Cases) -> list[Convention]:
+def with_own_intercept(task: Task) -> Task:
     """For a task f(X, y, w, …). Such a candidate needs a longer w, and so cases of its own."""
+    added = []
+    for place in PLACES:
+        cases = partial(_longer, task.cases, place)
+        known = [m for m in task.mistakes if isinstance(m, Mistake)]
+        mistakes = [m._replace(compute=partial(on_ones, m.compute, place)) for m in known]
+        for base in (Convention("", "", task.oracle), *task.conventions):
+            own = Convention(f"intercept-{place}", OWN_INTERCEPT.format(place), base.oracle)
+            oracle = partial(on_ones, base.oracle, place)
+            added.append(Convention(*joined(base, own), oracle, cases=cases, mistakes=mistakes))
+    return task._replace(conventions=[*task.conventions, *added])
 
-    def longer(place: str, random: Random) -> Iterator[Case]:
-        for case in cases(random):
-            X, y, w, *rest = case.arguments
-            yield case._replace(arguments=(X, y, list(placed(2.0, w, place)), *rest))
 
-    def oracle(place: str, X: Matrix, *rest: Any) -> Any:
-        return formula(with_ones(X, place), *rest)
+def on_ones(formula: Formula, place: str, X: Matrix, *rest: Any) -> Any:
+    return formula(with_ones(X, place), *rest)
 
-    return [
-        Convention(
-            f"intercept-{place}",
-            OWN_INTERCEPT.format(place),
-            partial(oracle, place),
-            cases=partial(longer, place),
-        )
-        for place in PLACES
-    ]
+
+def _longer(cases: Cases, place: str, random: Random) -> Iterator[Case]:
+    for case in cases(random):
+        X, y, w, *rest = case.arguments
+        yield case._replace(arguments=(X, y, list(placed(2.0, w, place)), *rest))

@@ -10,12 +10,19 @@ from pureerm.erm import L2
 from pureerm.fitting.glm import logistic_regression, poisson_regression
 from pureerm.linalg import Matrix, Vector
 from pureerm.solvers import normal_equations
-from pureerm.verify.task import Case, Cases, Convention, Dial, Formula, Mistake, Task
+from pureerm.verify.task import Case, Cases, Convention, Dial, Formula, Mistake, Task, Weakness
 from pureerm.verify.tasks import data
-from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser
+from pureerm.verify.tasks.minimisers import NO_INTERCEPT, UNFINISHED, Minimiser
 from pureerm.verify.tasks.squares import ITERATIVE
 
 Draw = Callable[[Random, float], float]  # a response, given the score wᵀx
+
+FAR = "a minimiser far from zero"  # the classes are separable, or the counts large
+_FAR = Weakness(
+    "it overflows or stops short when the scores wᵀx are large",
+    (FAR,),
+    advice="Shorten any step that raises the objective, and go on until the gradient is small.",
+)
 
 
 def _sigmoid(z: float) -> float:
@@ -50,9 +57,9 @@ def _cases(draw: Draw, random: Random) -> Iterator[Case]:
     yield Case((X, y, 0.0), "no penalty")
     yield Case((data.in_mixed_units(X, 2), y, 0.5), data.MIXED_UNITS)
     if draw is _label:
-        yield Case((X, [float(x[0] > sorted(X)[9][0]) for x in X], 0.01), "separable classes")
+        yield Case((X, [float(x[0] > sorted(X)[9][0]) for x in X], 0.01), FAR)
     else:
-        yield Case((X, [200 * y_n for y_n in y], 0.5), "large counts")
+        yield Case((X, [200 * y_n for y_n in y], 0.5), FAR)
 
 
 def _changed(cases: Cases, change: Formula, random: Random) -> Iterator[Case]:
@@ -82,7 +89,7 @@ def _task(
         "no-lam",
         "f(X, y), with no penalty",
         unpenalised,
-        cases=partial(_changed, cases, lambda kind, X, y, _: "separable" not in kind and (X, y)),
+        cases=partial(_changed, cases, lambda kind, X, y, _: kind != FAR and (X, y)),
         parameters=("X", "y"),
     )
     return Task(
@@ -98,6 +105,7 @@ def _task(
             Mistake("1/λ is used for λ", lambda X, y, lam: minimiser.oracle(X, y, 1 / lam)),
             Dial("lam", implied_lam),
         ],
+        [UNFINISHED, _FAR],
         tolerance=1e-6,
         rough=ITERATIVE,
         condition=condition,

@@ -5,11 +5,19 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pureerm.linalg import Matrix, Vector
-from pureerm.verify.task import Convention, Formula
-from pureerm.verify.tasks.intercepts import PLACES, placed, with_ones
-from pureerm.verify.tasks.scales import MSE, OWN_INTERCEPT, PENALTY_SCALES, Scale
+from pureerm.verify.task import Convention, Formula, Weakness
+from pureerm.verify.tasks import data
+from pureerm.verify.tasks.intercepts import PLACES, on_ones, placed, with_ones
+from pureerm.verify.tasks.scales import OWN_INTERCEPT, PENALTY_SCALES, UNSCALED, Scale, joined
 
 NO_INTERCEPT = "no intercept, or no column of ones"
+
+UNFINISHED = Weakness(
+    "it depends on the features' scale, as an iteration that stops too soon does",
+    (data.MIXED_UNITS,),
+    (data.LARGE_OFFSETS, data.DEPENDENT, data.WIDE),
+    "Scale the features inside the solver, or stop only when the gradient is small.",
+)
 
 
 class Minimiser(NamedTuple):
@@ -32,11 +40,10 @@ class Minimiser(NamedTuple):
     def conventions(self, *more: Convention) -> list[Convention]:
         """Each way to treat the intercept, at each scale of λ."""
         layouts = [Convention("", "", self.oracle, self.objective), *self._layouts(), *more]
-        scales = (MSE, *PENALTY_SCALES) if self.penalty else (MSE,)
+        scales = (UNSCALED, *PENALTY_SCALES) if self.penalty else (UNSCALED,)
         return [
             Convention(
-                "+".join(filter(None, (scale.name, layout.name))),
-                "; ".join(filter(None, (scale.description, layout.description))),
+                *joined(scale, layout),
                 scaled(layout.oracle, scale),
                 scaled(layout.objective, scale) if layout.objective and self.loss else None,
             )
@@ -58,7 +65,7 @@ class Minimiser(NamedTuple):
             yield Convention(
                 f"intercept-{place}-penalised",
                 f"its own intercept, {place}, and the intercept is penalised like any weight",
-                partial(self._with_ones, place),
+                partial(on_ones, self.oracle, place),
                 partial(self._objective_with_ones, place),
             )
         yield Convention(
@@ -71,16 +78,13 @@ class Minimiser(NamedTuple):
         fit = self.fit(*arguments, intercept=True)
         return placed(fit.intercept, fit.weights, place)
 
-    def _with_ones(self, place: str, X: Matrix, *rest: Any) -> Any:
-        return self.oracle(with_ones(X, place), *rest)
-
     def _objective_with_ones(self, place: str, w: Vector, X: Matrix, *rest: Any) -> Any:
         return self.objective(w, with_ones(X, place), *rest)
 
 
 def scaled(formula: Formula, scale: Scale) -> Formula:
     """`formula`, whose last arguments are y and lam, with lam multiplied as `scale` says."""
-    if scale is MSE:
+    if scale is UNSCALED:
         return formula
     return lambda *arguments: formula(
         *arguments[:-1], arguments[-1] * scale.factor(len(arguments[-2]))

@@ -13,8 +13,8 @@ from pureerm.solvers import normal_equations
 from pureerm.verify.task import Case, Dial, Mistake, Symptom, Task
 from pureerm.verify.tasks import data
 from pureerm.verify.tasks.intercepts import with_ones
-from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser, scaled
-from pureerm.verify.tasks.scales import MSE, PENALTY_SCALES
+from pureerm.verify.tasks.minimisers import NO_INTERCEPT, UNFINISHED, Minimiser, scaled
+from pureerm.verify.tasks.scales import PENALTY_SCALES, UNSCALED
 from pureerm.verify.tasks.squares import ITERATIVE, squared_error
 from pureerm.verify.values import distance
 
@@ -76,7 +76,7 @@ def _needs_unit_columns(actual: Any, expected: Any, X: Matrix, y: Vector, lam: A
 
 
 def _misses_zero(actual: Any, expected: Any, *arguments: Any) -> bool | None:
-    if distance(actual, expected) > 0.25:
+    if distance(actual, expected) > (0.25 if all(expected) else 2):
         return False
     leftovers = [a for a, e in zip(actual, expected) if e == 0]
     return all(leftovers) if leftovers else None
@@ -119,7 +119,7 @@ LASSO = Task(
                     "That is right only for orthonormal columns.",
                 ),
             )
-            for scale in (MSE, *PENALTY_SCALES)
+            for scale in (UNSCALED, *PENALTY_SCALES)
         ),
         Mistake("the penalty is left out", lambda X, y, lam: normal_equations(X, y)),
         Dial(
@@ -144,6 +144,7 @@ LASSO = Task(
             "Divide each coordinate's update by ‖xⱼ‖².",
         ),
     ],
+    weaknesses=[UNFINISHED],
     objective=_LASSO.objective,
     tolerance=1e-6,
     rough=ITERATIVE,

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import NamedTuple
 
+from pureerm.verify.task import Convention
+
 
 class Scale(NamedTuple):
     name: str
@@ -11,7 +13,7 @@ class Scale(NamedTuple):
     factor: Callable[[int], Fraction]  # of N, the number of examples
 
 
-MSE = Scale("", "", lambda N: Fraction(1))
+UNSCALED = Scale("", "", lambda N: Fraction(1))
 
 # As multiples of the MSE.
 OTHER_SCALES = (
@@ -35,3 +37,9 @@ PENALTY_SCALES = (
 )
 
 OWN_INTERCEPT = "its own intercept, {}, or a column of ones added to X"
+
+
+def joined(*parts: Scale | Convention) -> tuple[str, str]:
+    """The name and description of several conventions at once. The default ones have neither."""
+    named = [part for part in parts if part.name]
+    return "+".join(p.name for p in named), "; ".join(p.description for p in named)

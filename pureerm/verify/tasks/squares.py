@@ -13,7 +13,7 @@ from pureerm.linalg import Matrix, Vector, diagonal, identity, solve
 from pureerm.solvers import normal_equations
 from pureerm.verify.task import Case, Convention, Dial, Mistake, Symptom, Task, Weakness
 from pureerm.verify.tasks import data
-from pureerm.verify.tasks.intercepts import PLACES, with_ones
+from pureerm.verify.tasks.intercepts import PLACES, on_ones
 from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser
 
 ITERATIVE = 0.02  # how far off an iterative solver may stop, and still be only imprecise
@@ -84,7 +84,14 @@ LEAST_SQUARES = Task(
             (data.LARGE_OFFSETS, data.MIXED_UNITS),
             "The formula is right, but XᵀX loses twice the digits that QR or an SVD of X does.",
             lambda condition: min(0.05, 1e4 * condition**2 * sys.float_info.epsilon),
-        )
+        ),
+        Weakness(
+            "it misses the weak directions of X, as a rank cut-off or an unfinished iteration does",
+            (data.MIXED_UNITS, data.NEAR_DEPENDENT),
+            (data.LARGE_OFFSETS,),
+            "Scale the columns first, and lower the tolerance.",
+            lambda condition: 2,
+        ),
     ],
     _LEAST_SQUARES.objective,
     rough=ITERATIVE,
@@ -120,10 +127,7 @@ def _ridge_lam(w: Vector, X: Matrix, y: Vector, lam: Any) -> Any:
 
 
 def _and_with_ones(name: str, compute: Any, advice: str = "") -> list[Mistake]:
-    def with_intercept(place: str, X: Matrix, *rest: Any) -> Any:
-        return compute(with_ones(X, place), *rest)
-
-    own = [partial(with_intercept, place) for place in PLACES]
+    own = [partial(on_ones, compute, place) for place in PLACES]
     return [Mistake(name, formula, advice) for formula in (compute, *own)]
 
 
