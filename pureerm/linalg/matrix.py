@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from operator import add, sub
 from typing import Any, TypeAlias, overload
 
-from pureerm.linalg.notation import latex_matrix
+from pureerm.linalg.notation import for_notebook
 from pureerm.linalg.scalars import Scalar, as_count, as_rows, as_scalars, is_exact
 from pureerm.linalg.vector import Vector, VectorLike, as_vector, shape_error, sumprod, vector_of
 
@@ -125,8 +125,8 @@ class Matrix:
         lines = (", ".join(map(str.rjust, map(str, row), widths)) for row in self)
         return "Matrix([[" + "],\n        [".join(lines) + "]])"
 
-    def _repr_latex_(self) -> str:
-        return f"${latex_matrix(self)}$"
+    def _repr_latex_(self) -> str | None:
+        return for_notebook(self._rows)
 
     def _partner(self, other: Any, operator: str) -> Any:
         other = as_operand(other)

@@ -1,6 +1,6 @@
 """Numbers and matrices in LaTeX, which is how Jupyter shows them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from pureerm.linalg.scalars import Scalar
@@ -13,6 +13,12 @@ def latex_number(x: Scalar) -> str:
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
 
 
+def for_notebook(rows: Sequence[Sequence[Scalar]]) -> str | None:
+    """None makes Jupyter print plain text: typesetting a large matrix would stall it."""
+    return f"${latex_matrix(rows)}$" if len(rows) <= 40 and len(rows[0]) <= 12 else None
+
+
 def latex_matrix(rows: Iterable[Iterable[Scalar]]) -> str:
-    body = r" \\ ".join(" & ".join(map(latex_number, row)) for row in rows)
+    lines = [" & ".join(map(latex_number, row)) for row in rows]
+    body = (r" \\[4pt] " if any(r"\frac" in line for line in lines) else r" \\ ").join(lines)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"

@@ -10,7 +10,7 @@ from operator import add, mul, neg, sub
 from typing import Any, SupportsIndex, TypeAlias, overload
 
 from pureerm.errors import InputError, ShapeError
-from pureerm.linalg.notation import latex_matrix
+from pureerm.linalg.notation import for_notebook
 from pureerm.linalg.scalars import Scalar, as_items, as_scalar, as_scalars, is_exact
 
 VectorLike: TypeAlias = Iterable[Any]
@@ -96,8 +96,8 @@ class Vector(tuple[Scalar, ...]):
     def __repr__(self) -> str:
         return f"Vector([{', '.join(map(str, self))}])"
 
-    def _repr_latex_(self) -> str:
-        return f"${latex_matrix([[entry] for entry in self])}$"
+    def _repr_latex_(self) -> str | None:
+        return for_notebook([[entry] for entry in self])
 
     def _partner(self, v: VectorLike, operator: str) -> Vector:
         v = v if type(v) is Vector else as_vector(v, f"the other side of {operator}")

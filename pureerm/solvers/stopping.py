@@ -26,17 +26,22 @@ class Run(NamedTuple):
 def until_converged(
     J: Objective, iterates: Iterable[Vector], *, tolerance: float = 1e-9, max_steps: int = 100_000
 ) -> Run:
-    """Follow `iterates` until ‖∇J(w)‖ has fallen to `tolerance` times its size at the start.
+    """Follow `iterates` until each entry of ∇J(w) has fallen to `tolerance` times its size at 0.
 
     The test is on the gradient, since a tiny rate also makes steps small, far from the minimum.
+    It is by entry, since each has the units of its own feature.
     CS771, "Solution via Gradient-based Methods".
     """
     tolerance = float(as_scalar(tolerance, "tolerance"))
-    slopes: list[Scalar] = []
+    limits: list[Scalar] = []
 
     def is_flat(w: Vector) -> bool:
-        slopes.append(J.gradient(w).norm())
-        return slopes[-1] <= tolerance * slopes[0]
+        g = J.gradient(w)
+        if not limits:  # 0 may be the minimum, so the start counts too
+            sizes = [max(math.fabs(a), math.fabs(b)) for a, b in zip(g, J.gradient(0 * w))]
+            rounding = 1e-13 * max(sizes)
+            limits.extend(max(tolerance * size, rounding) for size in sizes)
+        return all(-limit <= g_d <= limit for g_d, limit in zip(g, limits))
 
     return follow(iterates, J.value, is_flat, as_count(max_steps, "max_steps"))
 

@@ -47,7 +47,8 @@ def test_slicing():
 def test_reprs():
     M = Matrix([[Fraction(-1, 2), 10], [3, 4]])
     assert repr(M) == "Matrix([[-1/2, 10],\n        [   3,  4]])"
-    assert M._repr_latex_() == r"$\begin{bmatrix} -\frac{1}{2} & 10 \\ 3 & 4 \end{bmatrix}$"
+    assert M._repr_latex_() == r"$\begin{bmatrix} -\frac{1}{2} & 10 \\[4pt] 3 & 4 \end{bmatrix}$"
+    assert zeros(1000)._repr_latex_() is None
     assert r"1.5 \times 10^{-7} \\ 2" in Vector([1.5e-7, 2])._repr_latex_()
 
 

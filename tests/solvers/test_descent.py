@@ -13,6 +13,7 @@ from pureerm import (
     for_steps,
     gradient_descent,
     mse_objective,
+    normal_equations,
     sgd,
     shuffled_epochs,
     uniform_draws,
@@ -82,6 +83,23 @@ def test_the_tolerance_is_a_share_of_the_first_gradient():
     J = mse_objective([[1]], [1000])  # each step of 1/4 halves the gradient
     assert until_converged(J, gradient_descent(J, [0], 0.25), tolerance=1 / 8).steps == 3
     assert until_converged(J, gradient_descent(J, [1000], 0.25)).steps == 0
+
+
+def test_a_start_at_the_minimum_has_converged_despite_rounding():
+    X, y = [[1, 0.1], [1, 0.7], [1, 0.3]], [0.3, 0.9, 0.4]
+    J = mse_objective(X, y)
+    assert until_converged(J, gradient_descent(J, normal_equations(X, y), 0.1)).steps == 0
+
+
+def test_a_feature_in_tiny_units_is_not_taken_for_converged():
+    J = mse_objective([[1e6, 0], [0, 1e-5]], [1, 1])
+    with pytest.raises(ConvergenceError, match="scale the features"):
+        until_converged(J, gradient_descent(J, [0, 0], 1e-12), max_steps=99)
+
+
+def test_a_slope_that_is_all_rounding_does_not_hold_a_run_up():
+    J = mse_objective([[1, -0.3], [1, 0.1], [1, 0.2]], [-0.7, 0.3, 0.4])
+    assert until_converged(J, gradient_descent(J, [0, 0], 0.5)).weights[1] == pytest.approx(16 / 7)
 
 
 @pytest.mark.parametrize(
