@@ -1,0 +1,33 @@
+"""`pureerm figures`: draw the lectures' pictures into a folder."""
+
+import argparse
+from pathlib import Path
+
+from pureerm.errors import InputError
+from pureerm.show.figures.canvas import require_matplotlib, save
+from pureerm.show.figures.gallery import GALLERY
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", metavar="DIR", type=Path, help="made if need be; pictures in it are drawn anew")
+    add("--only", metavar="NAME", nargs="+", choices=GALLERY, help=f"of: {', '.join(GALLERY)}")
+    add("--format", choices=["png", "svg", "pdf"], default="png", help="default: png")
+    add("--dpi", type=int, default=150, help="of a png, from 30 to 600 (default: 150)")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_matplotlib()
+    if not 30 <= arguments.dpi <= 600:
+        raise InputError(f"--dpi is {arguments.dpi}. Give a number from 30 to 600.")
+    try:
+        arguments.folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot make the folder {arguments.folder}: {error.strerror}. Choose another."
+        ) from None
+    for name in arguments.only or GALLERY:
+        path = arguments.folder / f"{name}.{arguments.format}"
+        save(GALLERY[name]().figure, path, dpi=arguments.dpi)
+        print(path, flush=True)
+    return 0

@@ -1,0 +1,63 @@
+"""A user's data for a picture: exact for the fits, and in floats for the drawing."""
+
+from functools import cached_property
+from random import Random
+from typing import Any
+
+from pureerm.erm.features import require_one_each
+from pureerm.errors import ShapeError
+from pureerm.fitting.columns import Column, Features, Terms, as_column, as_features, own_names
+from pureerm.fitting.scaling import AS_GIVEN
+from pureerm.show.figures.canvas import as_float, as_label
+
+MAX_POINTS = 3000  # more would be a blot, and slow to draw
+
+
+class Points:
+    """`X` and `y` hold every row. `xs` (by feature) and `ys` hold those that are drawn."""
+
+    def __init__(self, X: Any, y: Any, *, features: int | None = None, target: Any = None) -> None:
+        self.X = as_features(X)
+        self.y = as_column(y, "y")
+        self.N, self.D = len(self.y.numerators), len(self.X.columns)
+        require_one_each(len(self.X.columns[0].numerators), self.N, "y")
+        if features not in (None, self.D):
+            raise ShapeError(f"X has {self.D} features, and this picture takes {features}.")
+        inputs = self.X.terms.inputs
+        self.names = ["x"] if inputs == ("x1",) else list(map(as_label, inputs))
+        self.target = as_label(target or next(iter(own_names(y)), "y"))
+        self.note = f"\n({len(self.rows):,} of {self.N:,} rows drawn)" * (len(self.rows) < self.N)
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """All rows, or a random sample together with the extremes, so that no outlier hides."""
+        if self.N <= MAX_POINTS:
+            return list(range(self.N))
+        rows = set(Random(0).sample(range(self.N), MAX_POINTS))
+        for column in (self.y, *self.X.columns[:20]):
+            rows.update(column.numerators.index(end(column.numerators)) for end in (min, max))
+        return sorted(rows)
+
+    @cached_property
+    def drawn(self) -> Features:
+        """The rows that are drawn, as `predict` takes them."""
+        return self.X._replace(columns=[x.take(self.rows) for x in self.X.columns])
+
+    @cached_property
+    def xs(self) -> list[list[float]]:
+        return [floats(x, "X") for x in self.drawn.columns]
+
+    @cached_property
+    def ys(self) -> list[float]:
+        return floats(self.y.take(self.rows), "y")
+
+    @property
+    def plain(self) -> Features:
+        """X with no powers."""
+        return Features(self.X.columns, Terms(self.X.terms.inputs, (1,) * self.D))
+
+
+def floats(column: Column, name: str) -> list[float]:
+    values = list(map(float, AS_GIVEN.apply(column)))
+    as_float(max(values, key=abs), f"an entry of {name}")
+    return values
