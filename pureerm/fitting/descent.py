@@ -33,7 +33,8 @@ class Problem(NamedTuple):
     """J is a mean, never negative, over the weights u of `columns`.
 
     `minimiser()` gives the answer (b, w), and `shortest` turns any (b, w) into the one with the
-    same predictions that the fit would report.
+    same predictions that the fit would report. `start` is a zero for each column unless given.
+    Another `solver`, called `name`, may take the place of gradient descent.
     """
 
     J: Objective
@@ -41,6 +42,9 @@ class Problem(NamedTuple):
     curvature: Curvature
     minimiser: Callable[[], Precise]
     shortest: Callable[[Precise], Precise] = lambda coefficients: coefficients
+    start: Vector | None = None
+    solver: Callable[[Objective, Vector, Scalar], Iterator[Vector]] = gradient_descent
+    name: str | None = None
 
 
 def descend(problem: Problem, plan: Plan) -> tuple[Precise, dict[str, Any]]:
@@ -62,7 +66,7 @@ class _Descent:
 
     def __init__(self, problem: Problem, plan: Plan) -> None:
         self.problem, self.plan, self.J = problem, plan, problem.J
-        N = self.J.N
+        N, self.name = self.J.N, problem.name or _NAMES[plan.method]
         self.batch_size = N if plan.method == "gd" else min(plan.batch_size, N)
         self.per_epoch = -(-N // self.batch_size)
         self.values: list[Any] = []
@@ -85,9 +89,9 @@ class _Descent:
 
     def iterates(self) -> Iterator[Vector]:
         """The start, the weights after each epoch, and the last if that ends none."""
-        J, plan, start = self.J, self.plan, zeros(len(self.J.X[0]))
+        J, plan, start = self.J, self.plan, self.problem.start or zeros(len(self.J.X[0]))
         if plan.method == "gd":
-            yield from gradient_descent(J, start, plan.rate or self.problem.curvature.rate(J.N))
+            yield from self.problem.solver(J, start, plan.rate or self.problem.curvature.rate(J.N))
             return
         batches = shuffled_epochs(J.N, batch_size=self.batch_size, seed=plan.seed)
         batches = islice(batches, self.most_steps)
@@ -127,9 +131,7 @@ class _Descent:
 
     def label(self) -> str:
         plan = self.plan
-        name = _NAMES[plan.method] + f" (batches of {self.batch_size})" * (
-            1 < self.batch_size < self.J.N
-        )
+        name = self.name + f" (batches of {self.batch_size})" * (1 < self.batch_size < self.J.N)
         steps = f"{self.steps:,} step" + "s" * (self.steps != 1)
         if plan.is_exact_count:
             label = f"{name}: exactly {steps} at rate {_short(plan.rate)}, not run to convergence"
@@ -140,7 +142,7 @@ class _Descent:
         return f"{name}: {steps}, to within {SGD_EXCESS:.1%} of the least objective"
 
     def failure(self) -> str:
-        plan, name = self.plan, _NAMES[self.plan.method]
+        plan, name = self.plan, self.name
         if plan.rate and not self.values[-1] <= self.values[0]:
             return (
                 f"{name} diverged at rate {_short(plan.rate)}: {self._stable_rate()}. "
