@@ -151,6 +151,8 @@ class _Descent:
         remedies = ["Allow more steps", "use the default method"]
         if plan.rate:
             remedies.insert(1, "leave out the rate so that the columns are standardised")
+        if plan.rate and plan.method != "gd":
+            remedies.insert(1, "lower the rate if the objective hovers above its least")
         cause = f" Here {self._stable_rate()}." if plan.rate else ""
         return (
             f"{name} does not converge within {self.most_steps:,} steps.{cause} "

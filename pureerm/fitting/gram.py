@@ -11,6 +11,7 @@ from operator import add, lshift, mul
 from pureerm.linalg.vector import dot
 
 _BLOCK = 512  # rows at a time, so that the packed ints stay in the processor's cache
+_LONG = 256  # bits: a high power, or a column with an entry of 1e-300, gains nothing from packing
 
 
 def gram_matrix(
@@ -23,9 +24,15 @@ def gram_matrix(
     """
     N = len(columns[0])
     sizes = [max(max(x), -min(x)).bit_length() for x in columns]
-    # Longest first: a slot then never meets a longer column than its own, and one entry of
-    # 1e-300 widens a single slot.
+    G = [[0] * len(columns) for _ in columns]
+    # Longest first: a slot then never meets a longer column than its own.
     order = sorted(range(len(columns)), key=sizes.__getitem__, reverse=True)
+    while order and sizes[order[0]] > _LONG:
+        j = order[0]
+        x = columns[j] if weights is None else list(map(mul, columns[j], weights))
+        for k in order:
+            G[j][k] = G[k][j] = dot(x, columns[k])
+        del order[0]
     spare = (N if weights is None else sum(weights)).bit_length() + 1
     widths = [2 * sizes[j] + spare for j in order]
     sums = [0] * len(order)
@@ -36,7 +43,6 @@ def gram_matrix(
             x = columns[j][block]
             packed = list(map(add, map(lshift, packed, repeat(width)), x)) if i else x
             sums[i] += dot(packed, x if weights is None else map(mul, x, weights[block]))
-    G = [[0] * len(order) for _ in order]
     for i, (j, rest) in enumerate(zip(order, sums)):
         for k, width in zip(order[i::-1], widths[i::-1]):
             half = 1 << (width - 1)  # slots are signed

@@ -26,6 +26,12 @@ def pymatrix_solve(A, b):
     return Matrix.from_list([[*row, b_i] for row, b_i in zip(A, b)]).rref()
 
 
+def mpmath_product(A, B):
+    from mpmath import fp
+
+    return fp.matrix(A) * fp.matrix(B)
+
+
 def mpmath_least_squares(X, y):
     import mpmath
 

@@ -54,6 +54,7 @@ def test_regularised_risk_by_hand():
     assert ridge_objective(X, y, 3).value(w) == 10 + 3 * 2
     assert objective(X, y, "mean", 3).value(w) == 10 / 3 + 3 * 2
     assert ridge_objective(X, y, 3).value(w, [2]) == 9 + 2
+    assert ridge_objective(X, y, 3).value(w, [1, 2]) == 10 + 4
     assert mse_objective(X, y).gradient(w, [1, 2]) == [-2, -7]
 
 

@@ -9,6 +9,7 @@ from strategies import problems, seeds
 
 from pureerm import (
     PureermError,
+    Vector,
     by_epoch,
     for_steps,
     gradient_descent,
@@ -57,6 +58,7 @@ def test_each_shuffled_epoch_sees_each_row_once(N, B, seed):
 
 
 def test_epochs_are_shuffled_anew():
+    assert len(next(shuffled_epochs(20))) == 1
     one, two = first(2, shuffled_epochs(20, batch_size=20))
     assert one != two and one != sorted(one)
 
@@ -98,8 +100,9 @@ def test_a_feature_in_tiny_units_is_not_taken_for_converged():
 
 
 def test_a_slope_that_is_all_rounding_does_not_hold_a_run_up():
-    J = mse_objective([[1, -0.3], [1, 0.1], [1, 0.2]], [-0.7, 0.3, 0.4])
-    assert until_converged(J, gradient_descent(J, [0, 0], 0.5)).weights[1] == pytest.approx(16 / 7)
+    J = mse_objective([[1, -0.3], [1, 0.1], [1, 0.2]], [-7e11 / 3, 1e11, 4e11 / 3])
+    run = until_converged(J, gradient_descent(J, [0, 0], 0.5))
+    assert run.weights[1] == pytest.approx(16e12 / 21)
 
 
 @pytest.mark.parametrize(
@@ -109,6 +112,22 @@ def test_a_slope_that_is_all_rounding_does_not_hold_a_run_up():
 def test_a_run_that_has_not_converged_is_no_answer(rate, message):
     with pytest.raises(ConvergenceError, match=message):
         until_converged(J, gradient_descent(J, [0, 0], rate), max_steps=50)
+
+
+def test_an_overflow_names_its_step():
+    with pytest.raises(ConvergenceError, match="at step 1:"):
+        for_steps(J, gradient_descent(J, [0, 0], 1e200), 5)
+
+
+def test_the_remedy_compares_the_end_with_the_start():
+    for iterates, remedy in (
+        ([[0, 0], [1, 1], [9, 9]], "Lower"),
+        ([[9, 9], [1, 1], [0, 0]], "Allow"),
+    ):
+        with pytest.raises(ConvergenceError, match=remedy):
+            until_converged(J, map(Vector, iterates))
+    with pytest.raises(ConvergenceError, match="after 0 steps"):
+        until_converged(J, [])
 
 
 def test_exactly_so_many_steps():
