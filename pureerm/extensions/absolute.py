@@ -6,14 +6,16 @@ a vertex, where the fit passes through D of the examples. The simplex method wal
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from pureerm.erm import LinearModel, Objective
-from pureerm.errors import SingularError
+from pureerm.erm.features import as_examples
+from pureerm.errors import ConvergenceError, SingularError
 from pureerm.extensions.lasso import sign
-from pureerm.linalg import MatrixLike, Scalar, VectorLike
-from pureerm.linalg.vector import dot
+from pureerm.linalg import MatrixLike, Scalar, Vector, VectorLike, zeros
+from pureerm.linalg.scalars import is_exact
+from pureerm.linalg.vector import dot, vector_of
 
 
 class AbsoluteLoss:
@@ -44,8 +46,26 @@ class Vertex(NamedTuple):
     is_least: bool
 
 
-def simplex(
-    X: Sequence[Sequence[Any]], y: Sequence[Any], start: Sequence[Any], *, tolerance: Any = 0
+def simplex(X: MatrixLike, y: VectorLike) -> Iterator[Vector]:
+    """The weights at each vertex on the way down from zero. The last minimise Σ|yₙ − wᵀxₙ|.
+
+    >>> *_, w = simplex([[1], [1], [1]], [1, 2, 100])  # the median
+    >>> w
+    Vector([2.0])
+    """
+    (X, y), seen = as_examples(X, y), set[object]()
+    for vertex in walk(list(X), y, zeros(len(X[0])), 0 if is_exact(chain(*X)) else 1e-9):
+        if vertex.pins in seen:
+            raise ConvergenceError(
+                "the fit passes through more rows than it has weights, and the walk goes round in "
+                "a circle. Use least_absolute_deviations, which breaks such ties."
+            )
+        seen.add(vertex.pins)
+        yield vector_of(vertex.weights)
+
+
+def walk(
+    X: Sequence[Sequence[Any]], y: Sequence[Any], start: Sequence[Any], tolerance: Any
 ) -> Iterator[Vertex]:
     """Release one pin, and move the fit until Σ|r| is least: there it meets another row.
 
@@ -53,8 +73,7 @@ def simplex(
     the pin, and saves Σ sign(rₙ)·xₙᵀ(edge j), the pull of the other rows. Where no pull exceeds 1,
     no direction leads down, and the walk ends.
 
-    The columns must be independent. If a fit can pass through more than D rows, the walk may go
-    round in a circle: `least_absolute_deviations` breaks such ties first.
+    The columns must be independent, and the numbers floats, Fractions or Decimals.
     """
     w, D, columns = list(start), len(start), list(zip(*X))
     r = [y_n - dot(x, w) for x, y_n in zip(X, y)]

@@ -24,7 +24,7 @@ from pureerm.linalg.vector import dot
 _FIRST_BITS, _MOST_BITS = 128, 8192
 _SURE_BITS = 70
 _ZERO_BITS = 140  # a weight this far below its natural size, and still in doubt, is zero
-_SUSPICIOUS_STEPS = 20  # a run that has a minimiser to find is nearly always over by then
+_SUSPICIOUS_STEPS = 8  # by then, a run that has a minimiser to find usually takes short steps
 
 
 class Likelihood:
@@ -65,7 +65,8 @@ class Likelihood:
             step, blur = at.step, dot(self.sizes, at.bound(self.noise))
             reach = max(max(map(abs, s)) for s in self.scores(step))  # the most that a score moves
             is_blurred = blur << 20 > max(at.one, reach)
-            if may_not_exist and (is_blurred or steps == _SUSPICIOUS_STEPS):
+            is_running_off = steps >= _SUSPICIOUS_STEPS and 4 * reach > at.one
+            if may_not_exist and (is_blurred or is_running_off):
                 require_minimiser(self.design, self.family, at.scores)
                 may_not_exist = False
             if is_blurred:
@@ -181,8 +182,12 @@ class Point:
 
     @cached_property
     def step(self) -> list[int]:
-        """−H⁻¹∇J."""
-        x = self.solve([-g << self.point for g in self.gradient])
+        """−H⁻¹∇J, so closely that it leaves no more of the gradient than its noise."""
+        H, noise = self.hessian, self.J.noise
+        for x in H.solutions([-g << self.point for g in self.gradient]):
+            misses = (H.A[j][j] * error // noise[j] for j, error in enumerate(x.errors))
+            if max(misses) >> self.point < x.denominator:
+                break
         return [x_j // x.denominator for x_j in x.numerators]
 
     def solve(self, b: Sequence[int]) -> Precise:

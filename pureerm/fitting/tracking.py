@@ -37,7 +37,7 @@ class Tracker:
         def recorded(iterate: Any) -> Scalar:
             if len(self.history) > self._most:
                 raise ConvergenceError(
-                    f"{self.name} has not converged within {self._most:,} steps. Allow more steps."
+                    f"{self.name} has not converged by step {self._most:,}. Allow more steps."
                 )
             self.history.append(saturated(value(iterate), unit))
             if self._progress:

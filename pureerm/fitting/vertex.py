@@ -5,15 +5,14 @@ elsewhere. The simplex method proposes the rows that the fit passes through. If 
 it, the proof fails, and it walks on in Decimals with ever more digits.
 """
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from random import Random
 from typing import Any
 
 from pureerm.errors import ConvergenceError, SingularError
-from pureerm.extensions.absolute import Vertex, simplex
+from pureerm.extensions.absolute import Vertex, walk
 from pureerm.extensions.lasso import sign
 from pureerm.fitting.certainty import independent, solve_surely
 from pureerm.fitting.gram import gram_matrix
@@ -21,6 +20,8 @@ from pureerm.fitting.precise import Precise
 from pureerm.fitting.refinement import IntegerSystem, decimal_digits
 from pureerm.fitting.tracking import Tracker
 from pureerm.linalg.vector import dot
+
+Table = Sequence[Sequence[Any]]
 
 _FLOAT_DIGITS = 16
 _DIGITS = [_FLOAT_DIGITS, *(38 << k for k in range(9))]
@@ -48,10 +49,11 @@ def least_vertex(
                 Z = list(zip(*(_divided(x, s, number) for x, s in zip(columns, spreads))))
                 noise = number(10) ** -(digits * 7 // 10)
                 targets = _untied(_divided(y, typical, number), noise, number)
-                vertex = _walk(Z, targets, list(map(number, start)), noise, tracker, typical * unit)
+                vertices = _vertices(Z, targets, list(map(number, start)), 100 * noise)
+                vertex = _follow(vertices, tracker, typical * unit)
             except (OverflowError, ZeroDivisionError, SingularError):
                 continue
-        if vertex.is_least and all(abs(w) < math.inf for w in vertex.weights):
+        if vertex.is_least and all(Decimal(w).is_finite() for w in vertex.weights):
             found = _proved(rows, columns, y, vertex, report, exact)
             if found:
                 return found
@@ -76,24 +78,53 @@ def _untied(y: Sequence[Any], noise: Any, number: Any) -> list[Any]:
     return [y_n + noise * number(random()) * (1 + abs(y_n)) for y_n in y]
 
 
-def _walk(
-    Z: Sequence[Sequence[Any]],
-    y: Sequence[Any],
-    start: Sequence[Any],
-    noise: Any,
-    tracker: Tracker,
-    unit: Fraction,
-) -> Vertex:
-    """The simplex method, until it arrives or rounding sends it astray."""
-    seen, most = set[object](), 500 + 100 * len(start)
+def _follow(vertices: Iterator[Vertex], tracker: Tracker, unit: Fraction | int = 1) -> Vertex:
+    """Follow the simplex method until it arrives, or rounding sends it astray."""
+    seen = set[object]()
 
     def is_done(vertex: Vertex) -> bool:
-        is_lost = vertex.pins in seen or len(seen) > most
+        is_lost = vertex.pins in seen or len(seen) > 500 + 100 * len(vertex.pins)
         seen.add(vertex.pins)
         return vertex.is_least or is_lost
 
-    vertices = simplex(Z, y, start, tolerance=100 * noise)
     return tracker.follow(vertices, lambda v: sum(map(abs, v.residuals)), is_done, unit)
+
+
+def _vertices(Z: Table, y: Sequence[Any], start: Sequence[Any], tolerance: Any) -> Iterator[Vertex]:
+    """The simplex method. On a long table, the many short steps at its end are taken as one."""
+    D = len(start)
+    for steps, vertex in enumerate(walk(Z, y, start, tolerance)):
+        yield vertex
+        if steps == 2 * D and len(Z) > 50 * D + 200:
+            yield from _shortcut(Z, y, vertex, tolerance)
+
+
+def _shortcut(Z: Table, y: Sequence[Any], vertex: Vertex, tolerance: Any) -> Iterator[Vertex]:
+    """The minimiser, if a walk among the rows nearest to the fit can find it.
+
+    While the other rows stay on their sides, those above act as one row, their sum, and so do
+    those below. Any that change sides join the near rows, and the walk is repeated.
+    """
+    w, r, N = vertex.weights, vertex.residuals, len(Z)
+    distances = [abs(r_n) / (sum(map(abs, z)) or 1) for r_n, z in zip(r, Z)]
+    near = set(sorted(range(N), key=distances.__getitem__)[: N // 10])
+    while len(near) < N // 2:
+        kept = sorted(near)
+        sides = [
+            [n for n in range(N) if (r[n] > 0) == up and n not in near] for up in (True, False)
+        ]
+        sums = [list(map(sum, zip(*(Z[n] for n in side)))) for side in sides if side]
+        targets = [y[n] for n in kept] + [sum(y[n] for n in side) for side in sides if side]
+        few = walk([Z[n] for n in kept] + sums, targets, w, tolerance)
+        w, _, pins, is_least = _follow(few, Tracker("the simplex method"))
+        residuals = [y_n - dot(z, w) for z, y_n in zip(Z, y)]
+        crossed = [n for side in sides for n in side if (residuals[n] > 0) != (r[n] > 0)]
+        if not crossed:
+            rows = tuple(kept[i] for i in pins if i is not None and i < len(kept))
+            if is_least and len(rows) == len(w):
+                yield Vertex(w, residuals, rows, True)
+            return
+        near.update(sorted(crossed, key=distances.__getitem__)[: len(near) // 2])
 
 
 def _proved(
