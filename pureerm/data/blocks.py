@@ -45,7 +45,14 @@ class Blocks:
         first = lines.count - len(block) + 1
         block, first = block[max(0, skip + 1 - first) :], max(first, skip + 1)
         self.layout: Layout = find_layout(block, first, header)
-        self._start = block[self.layout.start - first :]
+        start = self.layout.start - first
+        while (
+            start
+            and re.match(r"#\w", block[start - 1])
+            and first + start > self.layout.header_line + 1
+        ):
+            start -= 1  # it may be the first row, and is judged with the others
+        self._start = block[start:]
 
     def __iter__(self) -> Iterator[Block]:
         width, text = self.layout.width, self._start

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import repeat
+from itertools import compress, count, repeat
 from operator import floordiv, mul
 
 from pureerm.errors import InputError
@@ -23,21 +23,26 @@ NUMBER, NEAR_NUMBER, DATE, TEXT, MISSING = "number", "near number", "date", "tex
 
 NO_VALUE = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "null", "\\n", "?", "."}
 NO_NUMBER = NO_VALUE | {"none", "missing", "-", "--", "–", "—", ".."}  # as text, these are levels
-SPREADSHEET_ERROR = r"#(?:DIV/0!|N/A|[A-Z]+[!?]|#+(?=[,;\t|]|\s+[-\d]|$))"
+SPREADSHEET_ERROR = r"#(?:DIV/0!|N/A|[A-Z]+[!?]|#{3,}(?=[,;\t|]|\s+[-\d]))"
 
 _ZEROS = str.maketrans("123456789", "0" * 9)
+_TYPED = str.maketrans(
+    "−－．０１２３４５６７８９", "--.0123456789"
+)  # typographic and full-width forms
 _PLAIN = re.compile(r" *[-+]?(?=\.?0)0*(?:\.(0*))? *")
-_NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*(?:[.,]\d*)?(?:[eE]([-+−]?\d+))?")
+_EXPONENT = re.compile(r" *[-+]?0{1,30}(?:\.0{0,30})?[eE][-+]?00? *")  # within every limit
+_NUMBER = re.compile(r"[-+]?(?=[.,]?\d)\d*(?:[.,]\d*)?(?:[eE]([-+]?\d+))?")
 _DATE = re.compile(
     r"(?i)\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d{4}[-/ ]?(?:q\d|[-/]\d\d)$|\d\d?/\d{4}$|\d\d?:\d\d"
     r"|(?:\w+,? )?(?:\d\d?[-. ]*)?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[-., ]+\d"
 )
-_NEAR_NUMBER = re.compile(  # 5 kg, $5, (5), 1,234.5, 1.0D+03, inf, #DIV/0!; but not 2nd
+_NEAR_EXPONENT = re.compile(r" *[-+]?0{1,30}(?:\.0{0,30})?[eE][-+]?00? *")  # within every limit
+_NUMBER = re.compile(  # 5 kg, $5, (5), 1,234.5, 1.0D+03, inf, #DIV/0!; but not 2nd
     r"(?:[^\w#]{0,3}|(?:USD|EUR|GBP|INR|CHF|Rs\.?|R\$) ?)\d(?:[\d.,'’_\s]*\d)?(?:[eEdD][-+]?\d+)?"
     r"(?!(?:st|nd|rd|th)$)\s?(?:[^\d\s]{1,12}|[ck]?m0|sq\.? ?ft)?"
-    rf"|[-+]?(?i:inf|infinity|∞)|{SPREADSHEET_ERROR}"
+    rf"|[-+]?(?i:inf|infinity|∞)|##+|{SPREADSHEET_ERROR}"
 )
-_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
+GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
 
 
 def kind_of(cell: str) -> str:
@@ -86,12 +91,15 @@ def as_numbers(
     odd = {shape for shape in set(shapes) if len(shape) > MAX_LENGTH or not _PLAIN.fullmatch(shape)}
     if odd:
         plain = text.split("\0")
-        for n in (n for n, shape in enumerate(shapes) if shape in odd):
-            if cells[n].strip().lower() in NO_NUMBER:
+        usual = set(filter(_EXPONENT.fullmatch, odd))
+        for n in compress(count(), map(odd.__contains__, shapes)):
+            if shapes[n] in usual:
+                plain[n] = _with_point(Decimal(plain[n]))
+            elif cells[n].strip().lower() in NO_NUMBER:
                 plain[n] = "0"
                 missing.append(n)
             else:
-                plain[n] = _written_out(cells[n].strip(), mark, place, n)
+                plain[n] = _written_out(cells[n].strip().translate(_TYPED), mark, place, n)
         text = "\0".join(plain)
         shapes = text.translate(_ZEROS).split("\0")
     places = {shape: len(shape.partition(".")[2].rstrip()) for shape in set(shapes)}
@@ -118,7 +126,7 @@ def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> str:
         if (cells := [c.strip() for c in column if ("," in c or "." in c) and kind_of(c) == NUMBER])
     ]
     cells = [cell for _, cells in marked for cell in cells]
-    sure = Counter("," if "," in cell else "." for cell in cells if not _GROUPED.fullmatch(cell))
+    sure = Counter("," if "," in cell else "." for cell in cells if not GROUPED.fullmatch(cell))
     if sure or not cells:
         return max(".,", key=sure.__getitem__)
     mark = "," if any("," in cell for cell in cells) else "."
@@ -146,7 +154,7 @@ def listed(texts: Sequence[str], most: int = 30) -> str:
 
 @lru_cache(maxsize=4096)
 def _kind_of_shape(shape: str) -> str:
-    shape = shape.strip()
+    shape = shape.strip().translate(_TYPED)
     if shape.lower() in NO_NUMBER:
         return MISSING
     if _NUMBER.fullmatch(shape):
@@ -161,14 +169,13 @@ def _written_out(cell: str, mark: str, place: Callable[[int], str], n: int) -> s
     number = _NUMBER.fullmatch(cell) if len(cell) <= MAX_LENGTH else None
     if number and ("," if mark == "." else ".") not in cell:
         if len(number[1] or "") < 9:  # Decimal has a limit of its own
-            value = Decimal(cell.replace(",", ".").replace("−", "-"))
+            value = Decimal(cell.replace(",", "."))
             if abs(value.adjusted()) <= MAX_EXPONENT:
-                digits = f"{value:f}"
-                return digits + "." * bool(number[1] and "." not in digits)
+                return _with_point(value) if number[1] or mark in cell else f"{value:f}"
         problem = f"has an exponent beyond the limit of ±{MAX_EXPONENT}. Change the units."
     elif len(cell) > MAX_LENGTH:
         problem = f"is longer than the limit for a number, {MAX_LENGTH} characters. Round it."
-    elif _GROUPED.fullmatch(cell):
+    elif GROUPED.fullmatch(cell):
         problem = "seems to have a thousands separator. Save the file without them."
     elif number:
         problem = f"does not have the file's decimal mark, {mark!r}. Use one mark throughout."
@@ -177,6 +184,11 @@ def _written_out(cell: str, mark: str, place: Callable[[int], str], n: int) -> s
     else:
         raise NotANumberError(f"{place(n)}: {quoted(cell)} is not a number.", cell, n)
     raise InputError(f"{place(n)}: {quoted(cell)} {problem}")
+
+
+def _with_point(value: Decimal) -> str:
+    digits = format(value, "f")
+    return digits if "." in digits else digits + "."
 
 
 class NotANumberError(InputError):

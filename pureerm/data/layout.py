@@ -1,19 +1,25 @@
 """Finding the table in a file's first lines: its separator, its header and its first row."""
 
-import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from pureerm.data.cells import MISSING, NEAR_NUMBER, NUMBER, TEXT, kind_of, kind_of_column, quoted
-from pureerm.data.lines import SEPARATORS, Row, is_comment, rows_of, split
+from pureerm.data.cells import (
+    MISSING,
+    NEAR_NUMBER,
+    NUMBER,
+    TEXT,
+    kind_of,
+    kind_of_column,
+    quoted,
+)
+from pureerm.data.lines import Row, is_comment, rows_of, split
+from pureerm.data.separators import commonest_width, find_separator
 from pureerm.errors import InputError
 
 SAMPLE_ROWS, SAMPLE_SIZE = 150, 100_000  # rows, and characters, that decide the layout
 
-_RUN_TOGETHER = re.compile(r"(?=.*\d)[-+\d.e]*(?:[,;|\s][-+\d.e]*)+")  # 5;2 or 1, or 2 3
 _EXPORT_DETAIL = re.compile(r"(?i).*:\s*$|(export|creat|generat|download|print)ed\b|source$|title$")
 
 
@@ -37,9 +43,9 @@ def find_layout(block: Sequence[str], first: int, header: bool | None) -> Layout
             + f", after line {first - 1:,}" * (first > 1) + ". Give a table with rows of data."
         )  # fmt: skip
     size = min(SAMPLE_ROWS, max(8, SAMPLE_SIZE // max(map(len, lines[:SAMPLE_ROWS]))))
-    separator = max(SEPARATORS, key=lambda separator: _score(lines[:size], separator))
+    separator = find_separator(lines[:size])
     rows = list(islice(rows_of(block, first, separator, ['"']), size))
-    body = _commonest_width(rows)
+    body = commonest_width(rows)
     if not body or (width := max(row.reach for row in body)) < 2:
         raise InputError(
             f"the file has one column only: {quoted(lines[-1])}. Give two or more, with commas, "
@@ -59,36 +65,6 @@ def find_layout(block: Sequence[str], first: int, header: bool | None) -> Layout
     names = table.names(top, separator, block[below[0].line - first])
     titles = [row.line for row in rows if row.line < top.line]
     return Layout(separator, len(names), names, top.line, below[0].line, titles)
-
-
-def _score(lines: Sequence[str], separator: str) -> float:
-    """How many lines this separator cuts into equally many cells, with a number among them."""
-    present = separator + "\t" * (separator == " ")
-    if not any(character in line for line in lines for character in present):
-        return 0
-    try:
-        rows = [Row(0, next(split([line], separator))) for line in lines]
-    except csv.Error:
-        return 0
-    score = 0.0
-    for _, cells in _commonest_width(rows):
-        kinds = list(map(kind_of, cells))
-        odd = (cell.strip() for cell, kind in zip(cells, kinds) if kind != NUMBER)
-        if any(len(cell) < 100 and _RUN_TOGETHER.fullmatch(cell) for cell in odd):
-            score += 0.5 * kinds.count(NUMBER) / len(cells) + 0.1 * (separator != " ")
-        else:
-            score += 1 if NUMBER in kinds or NEAR_NUMBER in kinds else 0.1
-    return score * (0.6 if separator == " " else 1)  # text has spaces in it too
-
-
-def _commonest_width(rows: Sequence[Row]) -> list[Row]:
-    """The rows of that width. Rows with numbers count most, and of those the later ones."""
-    votes: Counter[int] = Counter()
-    for n, (_, cells) in enumerate(rows):
-        if len(cells) > 1:
-            votes[len(cells)] += 10_000 * (NUMBER in map(kind_of, cells)) + 1000 + n
-    width = max(votes, key=votes.__getitem__, default=0)
-    return [row for row in rows if len(row.cells) == width]
 
 
 class _Sample:
@@ -118,8 +94,9 @@ class _Sample:
         top = candidates.pop()
         for upper in reversed(candidates):
             # Then `top` holds units, or bad cells, and is refused when it is read as a row.
-            between = sum(upper.line <= row.line < top.line for row in self.above)
-            if between == top.line - upper.line and upper.fits(max(self.width, top.reach)):
+            between = [row for row in self.above if upper.line <= row.line < top.line]
+            is_joined = len(between) == top.line - upper.line or any(map(self._is_data, between))
+            if is_joined and upper.fits(max(self.width, top.reach)):
                 is_detail = upper.filled == 2 and _EXPORT_DETAIL.match(upper.cells[0])
                 top = upper if upper.filled >= top.filled and not is_detail else top
         is_aside = not self._spans(top) and top.line + 1 not in (row.line for row in self.rows)
@@ -185,6 +162,10 @@ class _Sample:
     def _is_plainly_data(self, row: Row) -> bool:
         cells = row.cells
         return len(cells) >= self.width and all(kind_of(cells[j]) == NUMBER for j in self.numeric)
+
+    def _is_data(self, row: Row) -> bool:
+        kinds = {kind_of(row.cells[j]) for j in self.numeric if j < len(row.cells)}
+        return row.fits(self.width) and kinds - {MISSING} == {NUMBER}
 
     def _spans(self, row: Row) -> bool:
         return self.width - 1 <= len(row.cells) and row.reach <= len(self.body[0].cells)

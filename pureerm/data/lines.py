@@ -84,7 +84,7 @@ def is_comment(line: str) -> bool:
 
 def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
     if separator == " ":
-        lines = (line.replace("\t", " ").replace("\xa0", " ").strip(" ") for line in lines)
+        lines = (line.replace("\t", " ").strip(" ") for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

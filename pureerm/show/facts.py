@@ -116,7 +116,8 @@ def _uncertainty(model: str, fit: Any) -> Record:
     size = len(fit.names) + fit.has_intercept
     errors = _measure(fit, "standard_errors") if hasattr(type(fit), "standard_errors") else None
     record: Record = {"standard_errors": list(errors or [None] * size)}
-    if model != "softmax":
+    # A penalised fit never needed the rank, which for a large table costs more than the fit did.
+    if model != "softmax" and not (fit.lam and (size > 100)):
         record["rank"] = fit.rank
         record["dependencies"] = None if size > fit.rows else fit.dependencies
     return record

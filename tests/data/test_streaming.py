@@ -1,0 +1,81 @@
+"""What turns up late in a long file counts as it would in a short one."""
+
+import pytest
+
+from pureerm import read_table
+from pureerm.data import chunks, lines
+from pureerm.errors import InputError
+
+N = 600
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK", 200)
+
+    def read(header, row, *last, **options):
+        path = tmp_path / "long.csv"
+        path.write_text("\n".join([header, *map(row, range(N)), *last]), encoding="utf-8")
+        return read_table(path, **options)
+
+    return read
+
+
+def test_a_late_level_gets_its_column(read):
+    table = read("g,y", lambda n: f"{'ab'[n % 2]},{n}", "c,5", "a,6")
+    assert table.names == ("g=b", "g=c")
+    assert table.X.tolist() == [[n % 2, 0] for n in range(N)] + [[0, 1], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [
+        ("12o.5,1", f"line {N + 2}, column 1 .'x'.: '12o.5'"),
+        ("1,2,3", f"line {N + 2} has 3 cells"),
+        ('"1,2', f"line {N + 2} has a quote"),
+        (f"{N * (N - 1) // 2},{N * 3}", f"line {N + 2} looks like a totals row"),
+    ],
+)
+def test_late_faults(read, last, cause):
+    with pytest.raises(InputError, match=cause):
+        read("x,y", "{},3".format, last)
+
+
+def test_a_column_that_starts_empty(read):
+    assert read("x,y", ",{}".format, "1.5,2", "2,3").X.tolist() == [[1.5], [2]]
+    table = read("x,y", ",{}".format, "a,2", "b,3", "a,4")
+    assert (table.X.tolist(), table.rows_skipped) == ([[0], [1], [0]], N)
+
+
+def test_numbers_after_a_long_run_of_one_word(read):
+    with pytest.raises(InputError, match=r"line 2.*'pending'"):
+        read("x,y", "pending,{}".format, "1.5,2")
+
+
+def test_late_decimals(read):
+    assert read("x;y", "{};1".format, "0,25;1e-3").X[N][0] == 0.25
+    X, y = read("x,y", "{},1".format, "0.25,1e-3").exact
+    assert (X.columns[0].numerators[7], X.columns[0].denominator, y.rounded) == (28, 4, True)
+
+
+def test_lines_are_counted_through_quoted_breaks_and_comments(read):
+    def row(n):
+        return f'{n},1,"note\nnumber n{n}"\n# remark'
+
+    assert read("x,y,note", row).X.tolist() == [[n] for n in range(N)]
+    with pytest.raises(InputError, match=f"line {3 * N + 2:,}, column 2"):
+        read("x,y,note", row, "1,oops,z")
+
+
+def test_many_levels_need_asking_for(read):
+    def row(n):
+        return f"town{n % 150},{n},{n % 7}"
+
+    assert "town (text with more than 100 levels)" in str(read("town,x,y", row))
+    assert len(read("town,x,y", row, categorical=["town"]).names) == 150
+
+
+def test_a_table_held_whole_has_a_limit(read, monkeypatch):
+    monkeypatch.setattr(chunks, "MAX_CELLS", 1000)
+    with pytest.raises(InputError, match="limit for that is 1,000"):
+        read("x,y", "{},3".format)
