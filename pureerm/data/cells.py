@@ -36,8 +36,7 @@ _DATE = re.compile(
     r"(?i)\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d{4}[-/ ]?(?:q\d|[-/]\d\d)$|\d\d?/\d{4}$|\d\d?:\d\d"
     r"|(?:\w+,? )?(?:\d\d?[-. ]*)?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[-., ]+\d"
 )
-_NEAR_EXPONENT = re.compile(r" *[-+]?0{1,30}(?:\.0{0,30})?[eE][-+]?00? *")  # within every limit
-_NUMBER = re.compile(  # 5 kg, $5, (5), 1,234.5, 1.0D+03, inf, #DIV/0!; but not 2nd
+_NEAR_NUMBER = re.compile(  # 5 kg, $5, (5), 1,234.5, 1.0D+03, inf, #DIV/0!; but not 2nd
     r"(?:[^\w#]{0,3}|(?:USD|EUR|GBP|INR|CHF|Rs\.?|R\$) ?)\d(?:[\d.,'’_\s]*\d)?(?:[eEdD][-+]?\d+)?"
     r"(?!(?:st|nd|rd|th)$)\s?(?:[^\d\s]{1,12}|[ck]?m0|sq\.? ?ft)?"
     rf"|[-+]?(?i:inf|infinity|∞)|##+|{SPREADSHEET_ERROR}"
