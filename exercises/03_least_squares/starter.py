@@ -47,20 +47,23 @@ def wave_errors(t, y, t_new, y_new, K):
 
 
 # (the MSE, the regularised loss) of the model ŷ = wx.
-# Given: x = [2, 4, 5]
-# Given: y = [9, 5, 9]
-# Given: w = 4
-# Given: lam = 4
+# Your numbers, if STUDENT_ID is "" (for any other, see `pureerm homework check`):
+#   x = [2, 4, 5]
+#   y = [9, 5, 9]
+#   w = 4
+#   lam = 4
 risk_by_hand = None
 
 # (b, w) of the least-squares line.
-# Given: x = [0, 1, 4]
-# Given: y = [5, 8, 6]
+# Your numbers, if STUDENT_ID is "" (for any other, see `pureerm homework check`):
+#   x = [0, 1, 4]
+#   y = [5, 8, 6]
 line_by_hand = None
 
 # (the shape of the design matrix, the shape of XᵀX), each as (rows, columns).
-# Given: N = 726
-# Given: D = 13
+# Your numbers, if STUDENT_ID is "" (for any other, see `pureerm homework check`):
+#   N = 726
+#   D = 13
 shapes = None
 
 # The letters of the models that `least_squares` can fit, such as {"a", "b"}.

@@ -3,16 +3,16 @@
 import argparse
 import json
 import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from pureerm.data.files import write_whole
 from pureerm.errors import InputError
-from pureerm.grading import proof, starter, workspace
+from pureerm.grading import authoring, gradescope, proof, starter, workspace
 from pureerm.grading.assignment import Assignment, blaming_checks, built_in, load
 from pureerm.grading.grader import Grader
-from pureerm.grading.questions import Question
+from pureerm.grading.questions import PUBLIC_SEED, Code, Question
+from pureerm.grading.results import Result
 from pureerm.grading.submission import SUFFIXES, read_submission
 
 Arguments = argparse.Namespace
@@ -47,9 +47,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help="a question's name or number; your folder or file, if it is not here",
         )
         command.add_argument("--assignment", help="if the folder was not made by `start`")
+    add(_new, folder="where to put it")
+    add(_copy, assignment=ASSIGNMENT, folder="where to put the copy")
     add(_starter, assignment="the assignment's folder")
     command = add(_prove, assignment=ASSIGNMENT)
     command.add_argument("--seeds", type=int, default=proof.SEEDS, help="how many to try")
+    add(_handout, assignment=ASSIGNMENT, target="a folder or a .zip; by default, NAME-handout")
+    command = add(_gradescope, assignment=ASSIGNMENT, target="by default, NAME-autograder.zip")
+    command.add_argument("--seed", help="any secret text, for cases that students have not seen")
+    command.add_argument(
+        "--visibility",
+        choices=gradescope.VISIBILITIES,
+        default="visible",
+        help="when students see their results",
+    )
+    command.add_argument(
+        "--require-id", action="store_true", help="mark written answers for each student's real ID"
+    )
 
 
 def run(arguments: Arguments) -> int:
@@ -87,8 +101,8 @@ def _start(arguments: Arguments) -> int:
 
 def _check(arguments: Arguments) -> int:
     """mark your answers: all of them, or one"""
-    (assignment, answers), question = _work(arguments)
-    result = Grader(assignment).grade(read_submission(answers), only=question)
+    work, question = _work(arguments)
+    result = _check_work(work, question)
     print(result)
     return int(any(score.mistakes for score in result.scores))
 
@@ -97,7 +111,7 @@ def _hint(arguments: Arguments) -> int:
     """show the next hint for a question, or for the first that is not yet right"""
     work, question = _work(arguments)
     if not question:
-        scores = Grader(work.assignment).grade(read_submission(work.answers)).scores
+        scores = _check_work(work).scores
         if not (left := [score.name for score in scores if score.mistakes]):
             print("Every answer is right: there is nothing to hint at.")
             return 0
@@ -110,12 +124,36 @@ def _hint(arguments: Arguments) -> int:
     return 0
 
 
+def _new(arguments: Arguments) -> int:
+    """(instructors) begin an assignment of your own, from a small one that works"""
+    authoring.new(Path(arguments.folder))
+    _say_how_to_edit(arguments.folder)
+    return 0
+
+
+def _copy(arguments: Arguments) -> int:
+    """(instructors) copy an assignment to a private folder, to change it"""
+    if not authoring.copy(load(arguments.assignment), Path(arguments.folder)):
+        print(
+            "An installed pureerm has no solutions, so solution.py is blank. Fill it in, or take "
+            "it from exercises/ in pureerm's source code."
+        )
+    _say_how_to_edit(arguments.folder)
+    return 0
+
+
+def _say_how_to_edit(folder: str) -> None:
+    print(f"Edit README.md, checks.py, hints.md and solution.py in {folder}. Then run:")
+    for command in "starter", "prove":
+        print(f"  pureerm homework {command} {shlex.quote(folder)}")
+
+
 def _starter(arguments: Arguments) -> int:
     """(instructors) write starter.py from solution.py"""
     assignment = load(arguments.assignment)
     with blaming_checks(assignment.folder):
         write_whole(assignment.folder / "starter.py", starter.generate(assignment))
-    print(f"Wrote {assignment.folder / 'starter.py'}", file=sys.stderr)
+    print(f"Wrote {assignment.folder / 'starter.py'}")
     return 0
 
 
@@ -128,6 +166,26 @@ def _prove(arguments: Arguments) -> int:
         print(claim, flush=True)
         holds &= not claim.faults
     return int(not holds)
+
+
+def _handout(arguments: Arguments) -> int:
+    """(instructors) make what students need, with no solution and no answers in it"""
+    assignment = load(arguments.assignment)
+    target = Path(arguments.target or f"{assignment.name}-handout")
+    authoring.handout(assignment, target)
+    folder = shlex.quote(target.stem if target.suffix.lower() == ".zip" else target.name)
+    print(f"Wrote {target}. Students begin with: pureerm homework start {folder} --student ID")
+    return 0
+
+
+def _gradescope(arguments: Arguments) -> int:
+    """(instructors) make the autograder zip to upload to Gradescope"""
+    assignment = load(arguments.assignment)
+    target = Path(arguments.target or f"{assignment.name}-autograder.zip")
+    options = {name: getattr(arguments, name) for name in ("seed", "visibility", "require_id")}
+    gradescope.build(assignment, target, **options)
+    print(f"Wrote {target}. Upload it to a programming assignment of {assignment.points:g} points.")
+    return 0
 
 
 def _work(arguments: Arguments) -> tuple[workspace.Workspace, Question | None]:
@@ -143,8 +201,12 @@ def _work(arguments: Arguments) -> tuple[workspace.Workspace, Question | None]:
     return work, work.assignment.question(questions[0]) if questions else None
 
 
+def _check_work(work: workspace.Workspace, only: Question | None = None) -> Result:
+    return Grader(work.assignment, seed=PUBLIC_SEED).grade(read_submission(work.answers), only=only)
+
+
 def _kind(question: Question) -> str:
-    return type(question).__name__.lower()
+    return "code" if isinstance(question, Code) else "written"
 
 
 def _outline(assignment: Assignment) -> dict[str, object]:

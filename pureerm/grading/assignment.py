@@ -1,5 +1,6 @@
 """An assignment is a folder: README.md, checks.py, hints.md, starter.py and solution.py."""
 
+import hashlib
 import re
 import traceback
 from collections.abc import Iterator, Sequence
@@ -33,6 +34,24 @@ class Assignment(NamedTuple):
     @property
     def points(self) -> float:
         return sum(question.points for question in self.questions)
+
+    @property
+    def private_seed(self) -> str:
+        """The default for grading: unknown to anyone who has only the handout."""
+        return hashlib.sha256(self.read("checks.py").encode()).hexdigest()[:16]
+
+    def require_checks(self) -> None:
+        if not (self.folder / "checks.py").is_file():
+            raise InputError(f"{self.folder} is a handout. Give the folder that has checks.py.")
+
+    def files(self) -> dict[str, bytes]:
+        return files_in(self.folder)
+
+    def public_files(self) -> dict[str, bytes]:
+        """What students may see."""
+        public = ("README.md", "hints.md", "starter.py", RECORDED)
+        files = {n: (self.folder / n).read_bytes() for n in public if (self.folder / n).is_file()}
+        return files | {f"files/{n}": data for n, data in files_in(self.folder / "files").items()}
 
     def read(self, name: str) -> str:
         return read_text(self.folder / name)
@@ -123,15 +142,25 @@ def blaming_checks(folder: Path) -> Iterator[None]:
     checks = str(folder / "checks.py")
     try:
         yield
-    except Exception as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == checks
-        ]
-        if isinstance(error, SyntaxError) and error.filename == checks:
-            raise InputError(f"{checks}, line {error.lineno}: {error.msg}") from None
-        if not lines:
-            raise
-        raise InputError(f"{checks}, line {lines[-1]}: {type(error).__name__}: {error}") from None
+    except Exception as raised:
+        for error in filter(None, (raised.__context__, raised)):  # the verifier may have wrapped it
+            if isinstance(error, SyntaxError) and error.filename == checks:
+                raise InputError(f"{checks}, line {error.lineno}: {error.msg}") from None
+            for frame in reversed(traceback.extract_tb(error.__traceback__)):
+                if frame.filename == checks:
+                    problem = f"{type(error).__name__}: {error}"
+                    raise InputError(f"{checks}, line {frame.lineno}: {problem}") from None
+        raise
+
+
+def files_in(folder: Path) -> dict[str, bytes]:
+    """By their paths within the folder, without hidden files and caches."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {
+        name.as_posix(): path.read_bytes()
+        for name, path in found.items()
+        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
+    }
 
 
 def read_text(path: Path) -> str:

@@ -1,35 +1,33 @@
 """Grade one submission. Its code runs in a child process; answers and points stay here."""
 
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from pureerm.errors import InputError
+from pureerm.errors import PureermError
 from pureerm.grading.assignment import Assignment, blaming_checks
-from pureerm.grading.marks import Mark, mark_code, mark_written
+from pureerm.grading.attempts import Attempts
+from pureerm.grading.marks import UNRUNNABLE, Mark, mark_written
 from pureerm.grading.questions import Code, Question, Written
 from pureerm.grading.results import Result, Score
-from pureerm.grading.routines import ANSWER_KEYS
 from pureerm.grading.sandbox import sandbox
-from pureerm.grading.submission import Submission
+from pureerm.grading.submission import FILENAME, Submission
 from pureerm.verify.runner import Child
-from pureerm.verify.suite import Outcome, Suite
-from pureerm.verify.values import Parts, exact, rounded, show
+from pureerm.verify.suite import Suite
+from pureerm.verify.values import printable, show
 
-PUBLIC_SEED = "0"
 MAX_NOTES = 5
-CALLS_IN_BUDGET = 2  # all the cases of a question may take as long as this many slow calls
+DEFERRED = Mark(0, lines=["Many answers may be right, so a handout cannot tell."], is_deferred=True)
 
 
 class Grader:
     """The cases and their answers are worked out once, for any number of submissions."""
 
     def __init__(
-        self, assignment: Assignment, *, seed: str = PUBLIC_SEED, hidden: Sequence[Path] = ()
+        self, assignment: Assignment, *, seed: str | None = None, hidden: Sequence[Path] = ()
     ) -> None:
-        self.assignment, self.seed, self.hidden = assignment, seed, hidden
+        self.assignment, self.hidden = assignment, hidden
+        self.seed = assignment.private_seed if seed is None else seed
         self._suites: dict[str, Suite] = {}
 
     def suite(self, question: Code) -> Suite:
@@ -41,156 +39,72 @@ class Grader:
         self, submission: Submission, *, ids: Sequence[str] = (), only: Question | None = None
     ) -> Result:
         """With `ids`, written answers are marked for one of those, whatever the file claims."""
-        assignment = self.assignment
-        if assignment.numpy and submission.imports("numpy") and not find_spec("numpy"):
-            raise InputError(f"{submission.name} uses NumPy, which is missing: pip install numpy")
-        marks: dict[str, Mark] = {}
-        notes, student = list(submission.notes), ""
-        with (
-            blaming_checks(assignment.folder),
-            sandbox(assignment, submission, self.hidden) as child,
-        ):
-            if not submission.failure:
-                child.load()
-            if failure := submission.failure or child.load_failure:
+        assignment, notes, student = self.assignment, list(submission.notes), ""
+        styles = ["lists", "matrix"]
+        if assignment.numpy and submission.imports("numpy"):
+            styles = ["numpy", *styles] if find_spec("numpy") else styles
+            notes += ["NumPy is allowed, but it is not installed here."] * ("numpy" not in styles)
+        running = sandbox(assignment, submission, self.hidden)
+        with blaming_checks(assignment.folder), running as child:
+            if failure := submission.failure or self._load(child):
                 notes.append(f"{submission.name} could not be run: {failure}")
-                name = "the file could not be run"
-                marks = {q.name: Mark(0, [name], [name]) for q in assignment.questions}
+                marks = {q.name: Mark(0, [UNRUNNABLE], ["Not run."]) for q in assignment.questions}
             else:
                 student = _student(child, ids, notes)
-                marks = _Sitting(self, submission, child).mark_all(student, only)
-                notes += _load_notes(child.load_errors)
+                marks = self._marks(Attempts(child, self.suite, styles), student, only)
+                errors = [e for e in child.load_errors if not e.startswith("NotImplementedError")]
+                notes += [f"A top-level statement was skipped: {e}" for e in errors[:MAX_NOTES]]
         scores = [
             Score.of(number, question, marks[question.name], submission)
             for number, question in enumerate(assignment.questions, 1)
-            if only in (None, question)
+            if only is None or only is question
         ]
         return Result(assignment.title, student, scores, [submission.locate(n) for n in notes])
 
+    def _load(self, child: Child) -> str | None:
+        """Why the file does not run. If an empty one fails too, the fault is ours."""
+        child.load()
+        if child.load_failure and FILENAME not in child.load_failure:
+            with sandbox(self.assignment, Submission(FILENAME), self.hidden) as control:
+                control.load()
+            if control.load_failure:
+                raise PureermError(f"no submission can be run here: {control.load_failure}")
+        return child.load_failure
 
-class _Sitting:
-    """The questions of one submission, in order."""
-
-    def __init__(self, grader: Grader, submission: Submission, child: Child) -> None:
-        self.grader, self.child = grader, child
-        self.faulty: dict[str, Code] = {}
-        self.stood_in: dict[str, None] = {}  # the stand-ins that the latest attempt called
-        self.has_stopped = False  # whether the latest attempt ran out of time
-        self.styles = ["lists", "matrix"]
-        if grader.assignment.numpy and submission.imports("numpy"):
-            self.styles.insert(0, "numpy")
-
-    def mark_all(self, student: str, only: Question | None) -> dict[str, Mark]:
-        questions = self.grader.assignment.questions
+    def _marks(self, attempts: Attempts, student: str, only: Question | None) -> dict[str, Mark]:
+        questions = self.assignment.questions
         # Written answers are read first, before any call can kill the process.
-        marks = {q.name: self._written(q, student) for q in questions if isinstance(q, Written)}
+        marks = {
+            q.name: _written(q, attempts.child, student)
+            for q in questions
+            if isinstance(q, Written)
+        }
         for question in questions:
-            if only and only.name in marks:
-                break
-            if isinstance(question, Code):
-                marks[question.name] = self._code(question)
-                if marks[question.name].credit < 1 and (question.stand_in or not question.call):
-                    self.faulty[question.name] = question
+            if isinstance(question, Code) and not (only and only.name in marks):
+                marks[question.name] = DEFERRED if question.is_deferred else attempts.mark(question)
         return marks
 
-    def _written(self, question: Written, student: str) -> Mark:
-        variant, outcome = question.variant(student), self.child.call(question.name, None)
-        if question.answer is ... and outcome.value is not None:
-            return Mark(
-                0, lines=[f"You wrote {show(outcome.value)}. It is marked when you submit."]
-            )
+
+def _written(question: Written, child: Child, student: str) -> Mark:
+    variant, outcome = question.variant(student), child.call(question.name, None)
+    if question.is_deferred and outcome.value is not None:
+        mark = Mark(0, lines=[f"You wrote {show(outcome.value)}."], is_deferred=True)
+    else:
         mark = mark_written(question, variant, outcome)
-        numbers = [f"  {name} = {show(value)}" for name, value in question.numbers(variant).items()]
-        if mark.credit < 1 and numbers:
-            whose = f"for {student}" if student else "with no STUDENT_ID"
-            return mark._replace(lines=[*mark.lines, f"Your numbers, {whose}:", *numbers])
+    numbers = [f"  {name} = {show(value)}" for name, value in question.numbers(variant).items()]
+    if mark.credit == 1 or not numbers:
         return mark
-
-    def _code(self, question: Code) -> Mark:
-        """The best mark over the ways to call the function. The first is the likeliest meant."""
-        self.stood_in = {}
-        best = self._in_any_style(question, self.faulty)
-        if not self.stood_in:
-            return best
-        note = f"Checked with a correct version of your {', '.join(self.stood_in)}."
-        best = best._replace(lines=[*best.lines, note])
-        if best.credit == 1 or self.has_stopped:
-            return best
-        # The student may have made up for the earlier mistake, or have given it more parameters.
-        own = self._in_any_style(question, {})
-        return own if own.credit > best.credit else best
-
-    def _in_any_style(self, question: Code, stand_ins: Mapping[str, Code]) -> Mark:
-        marks = []
-        for style in self.styles:
-            for returned in [style, *(other for other in self.styles if other != style)]:
-                marks.append(self._attempt(question, style, stand_ins, returned))
-                if marks[-1].is_final:
-                    return max(marks, key=_merit)
-                if not (stand_ins and self.stood_in):
-                    break
-        return max(marks, key=_merit)
-
-    def _attempt(
-        self, question: Code, style: str, stand_ins: Mapping[str, Code], returned: str
-    ) -> Mark:
-        how = {
-            name: (list(self.grader.suite(earlier).task.parameters), earlier.stand_in, returned)
-            for name, earlier in stand_ins.items()
-        }
-        rules = (
-            question.name,
-            question.call,
-            [*question.forbid, *ANSWER_KEYS],
-            list(question.allow),
-        )
-        name, suite = f"__setup__['watched'](*{rules!r}, {how!r})", self.grader.suite(question)
-        self.child.load()
-        outcomes, deadline = [], time.monotonic() + CALLS_IN_BUDGET * question.seconds
-        for case in suite.cases:
-            if time.monotonic() > deadline:
-                outcomes.append(Outcome(error="it is too slow to finish the cases", stopped=True))
-            else:
-                options: Any = {
-                    "inputs": style,
-                    "seconds": question.seconds,
-                    "answer": self._answer,
-                }
-                outcomes.append(self.child.call(name, case.arguments, **options))
-            if outcomes[-1].stopped:
-                break
-        self.has_stopped = outcomes[-1].stopped
-        return mark_code(question, suite, outcomes)
-
-    def _answer(self, name: Any = None, *arguments: Any) -> tuple[bool, Any]:
-        """What a right version of an earlier question returns, and whether that has parts."""
-        if not isinstance(name, str) or name not in self.faulty:
-            return False, None
-        self.stood_in[name] = None
-        try:
-            value = rounded(
-                self.grader.suite(self.faulty[name]).task.oracle(*map(exact, arguments))
-            )
-        except Exception:  # the arguments are the student's, and may be anything
-            return False, None
-        return isinstance(value, Parts), value
-
-
-def _merit(mark: Mark) -> tuple[float, bool, bool, bool]:
-    """Among errors, one that complains of getting a list only shows that the style was wrong."""
-    is_about_style = mark.is_error and any("'list'" in line for line in mark.lines)
-    return mark.credit, mark.is_named, not mark.is_error, not is_about_style
+    if variant and not mark.is_deferred and mark_written(question, 0, outcome).credit == 1:
+        name = "it answers for the numbers of an empty STUDENT_ID"
+        mark = mark._replace(mistakes=[name], lines=[f"Mistake: {name}."])
+    whose = f"for {student}" if student else "with no STUDENT_ID"
+    return mark._replace(lines=[*mark.lines, f"Your numbers, {whose}:", *numbers])
 
 
 def _student(child: Child, ids: Sequence[str], notes: list[str]) -> str:
     value = child.call("STUDENT_ID", None).value
-    claimed = str(value).strip()[:100] if isinstance(value, (str, int)) else ""
+    claimed = printable(str(value).strip()[:100]) if isinstance(value, (str, int)) else ""
     if not ids or claimed.casefold() in map(str.casefold, ids):
         return claimed
     notes.append(f"STUDENT_ID is {claimed!r}, but written answers are marked for {ids[0]!r}.")
     return ids[0]
-
-
-def _load_notes(errors: Sequence[str]) -> list[str]:
-    errors = [error for error in errors if not error.startswith("NotImplementedError")]
-    return [f"A top-level statement was skipped: {error}" for error in errors[:MAX_NOTES]]

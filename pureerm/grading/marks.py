@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pureerm.grading.questions import SLIP, Code, Written, comparable
+from pureerm.grading.questions import CONVENTION, SLIP, Code, Written, comparable
 from pureerm.verify.judge import judge
 from pureerm.verify.report import Finding, Report
 from pureerm.verify.suite import Outcome, Suite
@@ -12,6 +12,7 @@ from pureerm.verify.values import describe_shape, flat, is_list, same_shape, sho
 
 FRAGILE = 0.75
 UNANSWERED = "not answered yet"
+UNRUNNABLE = "the file could not be run"
 UNKNOWN = "wrong, in no way that is known"
 SLIPS = ("off by a factor", "sign is reversed", "transposed", " order", " in place")
 
@@ -23,6 +24,10 @@ class Mark(NamedTuple):
     is_named: bool = False
     is_error: bool = False
     is_final: bool = False  # no other way of calling the function could change it
+    is_deferred: bool = False  # a handout cannot mark it
+
+
+BLANK = Mark(0, [UNANSWERED], ["Not answered yet."], is_final=True)
 
 
 def mark_code(question: Code, suite: Suite, outcomes: Sequence[Outcome]) -> Mark:
@@ -40,7 +45,7 @@ def mark_code(question: Code, suite: Suite, outcomes: Sequence[Outcome]) -> Mark
         return Mark(credit, [name], [f"Error: {name}.", *example], False, True, is_stopped)
     name, advice = report.diagnosis or UNKNOWN, report.advice
     if report.verdict == "other-convention":
-        advice = "That is another convention. Use the one in the handout."
+        advice = CONVENTION
     if report.verdict == "fragile":
         lines = [f"Nearly: {report.summary}.", advice, *example]
         return Mark(FRAGILE, [name], list(filter(None, lines)), True, is_final=is_stopped)
@@ -55,7 +60,7 @@ def mark_code(question: Code, suite: Suite, outcomes: Sequence[Outcome]) -> Mark
 
 def mark_written(question: Written, variant: int, outcome: Outcome) -> Mark:
     if outcome.error or outcome.value is None:
-        return Mark(0, [UNANSWERED], [f"{(outcome.error or UNANSWERED)}"])
+        return BLANK._replace(lines=[f"No value: {outcome.error}."]) if outcome.error else BLANK
     parts = question.parts(variant)
     values = outcome.value if len(parts) > 1 else [outcome.value]
     if not is_list(values) or len(values) != len(parts):
@@ -73,7 +78,7 @@ def mark_written(question: Written, variant: int, outcome: Outcome) -> Mark:
 
 def _mark_part(question: Written, variant: int, part: int, written: Any) -> Mark:
     if written is None:
-        return Mark(0, [UNANSWERED], [UNANSWERED])
+        return BLANK
     suite, right = Suite(question.task(variant, part)), question.parts(variant)[part]
     report = judge(suite, [Outcome(_as_meant(written, right))])
     if report:
@@ -128,7 +133,7 @@ def _refusal(question: Code, outcomes: Sequence[Outcome]) -> Mark | None:
         line = f"There is no {question.name} in the file. Keep the name that the starter has."
         return Mark(0, [UNANSWERED], [line], is_final=True)
     if all(error.startswith("NotImplementedError") for error in errors):
-        return Mark(0, [UNANSWERED], [UNANSWERED], is_final=True)
+        return BLANK
     return None
 
 

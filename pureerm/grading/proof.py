@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from pureerm.errors import PureermError
 from pureerm.grading import starter
 from pureerm.grading.assignment import Assignment, blaming_checks
-from pureerm.grading.grader import PUBLIC_SEED, Grader
-from pureerm.grading.marks import mark_code, mark_written
-from pureerm.grading.questions import VARIANTS, Code, Written, comparable
+from pureerm.grading.grader import Grader
+from pureerm.grading.marks import Mark, mark_code, mark_written
+from pureerm.grading.questions import PUBLIC_SEED, VARIANTS, Code, Written, comparable
 from pureerm.grading.submission import read_submission
-from pureerm.verify.suite import Outcome
-from pureerm.verify.task import Mistake
+from pureerm.verify.suite import Outcome, Suite
+from pureerm.verify.task import Formula
 
 SEEDS = 5
 VARIANTS_FOR_MISTAKES = 10
@@ -28,9 +29,9 @@ class Claim(NamedTuple):
 
 
 def prove(assignment: Assignment, *, seeds: int = SEEDS) -> Iterator[Claim]:
-    graders = [
-        Grader(assignment, seed=PUBLIC_SEED if n == 0 else f"proof {n}") for n in range(seeds)
-    ]
+    assignment.require_checks()
+    every_seed = [PUBLIC_SEED, assignment.private_seed, *(f"proof {n}" for n in range(seeds))]
+    graders = [Grader(assignment, seed=seed) for seed in every_seed[:seeds]]
     with blaming_checks(assignment.folder):
         yield solution_passes(graders)
         yield starter_in_step(assignment)
@@ -71,13 +72,14 @@ def starter_fails(grader: Grader) -> Claim:
 
 
 def mistakes_caught(graders: list[Grader]) -> Claim:
-    faults, count = [], 0
+    faults: list[str] = []
+    count = 0
     for question in graders[0].assignment.questions:
         if isinstance(question, Written):
             count += len(question.own_mistakes)
             faults += _written_faults(question)
         elif isinstance(question, Code):
-            count += len(_known(question))
+            count += len({mistake.name for mistake in question.known_mistakes()})
             faults += [fault for grader in graders for fault in _code_faults(question, grader)]
     return Claim(f"each of {count} known mistakes is caught", list(dict.fromkeys(faults)))
 
@@ -105,23 +107,30 @@ def documented(assignment: Assignment) -> Claim:
     return Claim("every question is in README.md, with its points, and has hints", faults)
 
 
-def _known(question: Code) -> dict[str, Any]:
-    task = question.task()
-    known = {c.description: c.oracle for c in task.conventions}
-    return known | {m.name: m.compute for m in reversed(task.mistakes) if isinstance(m, Mistake)}
-
-
 def _code_faults(question: Code, grader: Grader) -> Iterator[str]:
-    """Hand the grader what each mistake computes, as if a student's code had returned it."""
-    suite, own = grader.suite(question), [mistake.name for mistake in question.own_mistakes]
-    for name, formula in _known(question).items():
-        values = [problem.answer(formula) for problem in suite.problems]
-        outcomes = [Outcome(v, "ValueError" if v is None else None) for v in values]
-        mark = mark_code(question, suite, outcomes)
-        if mark.credit == 1:
+    own = [mistake.name for mistake in question.own_mistakes]
+    for name, formula, *_ in question.known_mistakes():
+        mark = _mark_of(formula, question, grader.suite(question))
+        if mark.credit == 1 and (name in own or _matters(formula, question)):
             yield f"{question.name}: no case shows {name!r}"
         elif name in own and name not in mark.mistakes:
             yield f"{question.name}: {name!r} is reported as {mark.mistakes[0]!r}"
+
+
+def _mark_of(formula: Formula, question: Code, suite: Suite) -> Mark:
+    """Hand the grader what a mistake computes, as if a student's code had returned it."""
+    values = [problem.answer(formula) for problem in suite.problems]
+    return mark_code(
+        question, suite, [Outcome(v, "ValueError" if v is None else None) for v in values]
+    )
+
+
+def _matters(formula: Formula, question: Code) -> bool:
+    """Whether a mistake from `like` shows on its task's own cases. Two slips may cancel out."""
+    if question.like is None:
+        return True
+    plain = replace(question, cases=None, answer=None)
+    return _mark_of(formula, plain, Suite(plain.task())).credit < 1
 
 
 def _written_faults(question: Written) -> Iterator[str]:

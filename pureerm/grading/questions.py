@@ -13,10 +13,12 @@ from pureerm.verify.task import ORDINARY, Case, Formula, Task
 from pureerm.verify.tasks import as_task
 from pureerm.verify.values import exact, flat, rounded
 
+PUBLIC_SEED = "0"  # for the cases that students check against
 CODE_TOLERANCE = 1e-8  # far above what floats lose on well-conditioned cases, far below any slip
 THREE_DIGITS = 5e-3
 VARIANTS = 200  # of each written question: few enough for `prove` to try them all
 SLIP = 0.5  # the share of the points that one named mistake leaves
+CONVENTION = "That is another convention. Use the one in the handout."
 
 
 class Mistake(NamedTuple):
@@ -49,6 +51,11 @@ class Question:
                 raise InputError(f"{self.name} has a credit of {mistake.credit}. Use 0 to below 1.")
 
     @property
+    def is_deferred(self) -> bool:
+        """Whether it is a handout's question that only the instructor's checks can mark."""
+        return self.answer is ...
+
+    @property
     def own_mistakes(self) -> list[Mistake]:
         return [mistake for mistake in self.mistakes if isinstance(mistake, Mistake)]
 
@@ -70,7 +77,8 @@ class Code(Question):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.like is None and not (callable(self.answer) and callable(self.cases)):
+        is_complete = callable(self.answer) and callable(self.cases)
+        if not (is_complete or self.like or self.is_deferred):
             raise InputError(f"{self.name} needs the functions answer= and cases=, or else like=.")
         if any(isinstance(names, str) for names in (self.forbid, self.allow, self.keeps)):
             raise InputError(f"in {self.name}, give forbid=, allow= and keeps= as lists of names.")
@@ -95,6 +103,17 @@ class Code(Question):
             keeps=task.keeps if self.keeps is None else self.keeps,
             tolerance=self.tolerance or max(task.tolerance, CODE_TOLERANCE),
         )
+
+    def known_mistakes(self) -> list[Mistake]:
+        """Those whose results can be predicted: its own, and its task's, conventions included."""
+        task = self.task()
+        known = [Mistake(*m) for m in task.mistakes if isinstance(m, verifier.Mistake)]
+        return known + [Mistake(c.description, c.oracle, CONVENTION) for c in task.conventions]
+
+    @property
+    def can_stand_in(self) -> bool:
+        """Whether later questions can be given a right version of this function."""
+        return bool(self.stand_in or not self.call)
 
     def _cases(self, random: Random) -> Iterator[Case]:
         if self.cases:

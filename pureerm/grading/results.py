@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pureerm.grading.marks import UNANSWERED, Mark
+from pureerm.grading.marks import UNRUNNABLE, Mark
 from pureerm.grading.questions import Question
 from pureerm.grading.submission import Submission
 from pureerm.verify.values import printable
@@ -16,18 +16,19 @@ class Score(NamedTuple):
     maximum: float
     mistakes: Sequence[str]
     feedback: str
+    is_deferred: bool = False
 
     @classmethod
     def of(cls, number: int, question: Question, mark: Mark, submission: Submission) -> "Score":
-        lines = [
-            line[0].upper() + line[1:] + "." if line == UNANSWERED else line for line in mark.lines
-        ]
-        if mark.credit < 1 and mark.mistakes:
+        lines = list(mark.lines)
+        if mark.mistakes and UNRUNNABLE not in mark.mistakes:
             lines.append(f"See {question.slide}.")
         feedback = printable(submission.locate("\n".join(lines)))
         points = question.points if mark.credit == 1 else round(mark.credit * question.points, 2)
         mistakes = [printable(name) for name in mark.mistakes]
-        return cls(number, question.name, points, question.points, mistakes, feedback)
+        return cls(
+            number, question.name, points, question.points, mistakes, feedback, mark.is_deferred
+        )
 
 
 class Result(NamedTuple):
@@ -46,25 +47,27 @@ class Result(NamedTuple):
 
     @property
     def total(self) -> str:
-        return f"{self.points:g} / {self.maximum:g}"
+        later = sum(score.maximum for score in self.scores if score.is_deferred)
+        rest = f", and {later:g} that are marked when you submit" if later else ""
+        return f"{self.points:g} / {self.maximum - later:g}{rest}"
 
     def __str__(self) -> str:
         blocks = [self.title + (f" ({self.student})" if self.student else ""), "", *self.notes]
         blocks += [""] * bool(self.notes)
-        width = max(len(score.name) for score in self.scores)
+        width = max((len(score.name) for score in self.scores), default=0)
         for score in self.scores:
-            points = f"{score.points:g} / {score.maximum:g}"
+            points = f"{'?' if score.is_deferred else f'{score.points:g}'} / {score.maximum:g}"
             blocks.append(f"{score.number:>2}. {score.name:<{width}}  {points}")
             blocks += [f"      {line}" for line in score.feedback.splitlines()]
         return printable("\n".join([*blocks, "", f"Score: {self.total}"]))
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self, *, visibility: str = "visible") -> dict[str, Any]:
         """The format "text" keeps what a student wrote from being read as HTML."""
         return {
             "score": self.points,
             "output": printable("\n\n".join([*self.notes, f"Score: {self.total}"])),
             "output_format": "text",
-            "visibility": "visible",
+            "visibility": visibility,
             "stdout_visibility": "hidden",
             "extra_data": {"student_id": self.student},
             "tests": [
@@ -77,7 +80,7 @@ class Result(NamedTuple):
                     "status": "passed" if score.points == score.maximum else "failed",
                     "output": score.feedback or "Correct.",
                     "output_format": "text",
-                    "visibility": "visible",
+                    "visibility": visibility,
                     "extra_data": {"mistakes": list(score.mistakes)},
                 }
                 for score in self.scores

@@ -10,11 +10,15 @@ from pureerm.grading.questions import Written
 from pureerm.verify.values import show
 
 BEGIN, END, VALUE = "# BEGIN SOLUTION", "# END SOLUTION", "# SOLUTION"
-GIVEN = "# Given: "
+TO_DO = "raise NotImplementedError  # your code here"
+NUMBERS = "# Your numbers, if STUDENT_ID is {} (for any other, see `pureerm homework check`):"
 
 
 def generate(assignment: Assignment) -> str:
     solution = assignment.read("solution.py")
+    is_personal = any(isinstance(q, Written) and q.given for q in assignment.questions)
+    if is_personal and not re.search(r'^STUDENT_ID = ""', solution, re.MULTILINE):
+        raise InputError('solution.py needs the line STUDENT_ID = "", as a question has given=.')
     try:
         starter = _without_blocks(_without_values(solution))
     except SyntaxError as error:
@@ -25,22 +29,24 @@ def generate(assignment: Assignment) -> str:
 def personalise(starter: str, assignment: Assignment, student: str) -> str:
     """Fill in STUDENT_ID, and write that student's numbers above each written answer."""
     written = {q.name: q for q in assignment.questions if isinstance(q, Written)}
-    lines = []
-    for line in starter.split("\n"):
+    quoted, lines = json.dumps(student, ensure_ascii=False), []
+    for line in without_numbers(starter).split("\n"):
         name = line.partition("=")[0].partition(":")[0].rstrip()
-        if name in written:
-            numbers = written[name].numbers(written[name].variant(student))
-            lines += [f"{GIVEN}{symbol} = {show(value)}" for symbol, value in numbers.items()]
-        if name == "STUDENT_ID":
-            line = line.replace('""', json.dumps(student, ensure_ascii=False), 1)
-        if not line.startswith(GIVEN):
-            lines.append(line)
+        if name in written and (numbers := written[name].numbers(written[name].variant(student))):
+            lines.append(NUMBERS.format(quoted))
+            lines += [f"#   {symbol} = {show(value)}" for symbol, value in numbers.items()]
+        lines.append(line.replace('""', quoted, 1) if name == "STUDENT_ID" else line)
     return "\n".join(lines)
+
+
+def without_numbers(starter: str) -> str:
+    heading = re.escape(NUMBERS.partition("{")[0])
+    return re.sub(rf"^{heading}.*\n(#   .*\n)*", "", starter, flags=re.MULTILINE)
 
 
 def as_notebook(starter: str) -> str:
     """A cell for each stretch of the file between two blank lines."""
-    cells = [
+    cells: list[dict[str, object]] = [
         {
             "cell_type": "code",
             "id": f"cell-{number}",
@@ -74,7 +80,7 @@ def _without_blocks(solution: str) -> str:
         if line.strip() == (END if begun else BEGIN):
             begun = 0 if begun else number
             if begun and line[0] != "#":
-                kept.append(line.replace(BEGIN, "raise NotImplementedError  # your code here"))
+                kept.append(line.replace(BEGIN, TO_DO))
         elif re.search(r"(?i:#\W*(BEGIN|END)\W*SOLUTION\W*$|#\s*SOLUTION\s*$)", line) and (
             not begun or not line.rstrip().endswith(VALUE)
         ):  # a marker that did nothing would hand out the solution

@@ -12,6 +12,7 @@ SUFFIXES = (".py", ".ipynb")
 FILENAME = "answers.py"  # every submission runs under this name, so that none shadows a module
 MAX_SOURCE = 1 << 20  # bytes
 MAX_NOTEBOOK = 20 << 20  # with its pictures
+MAX_FILES = 50  # to choose among
 RUNS_ITS_BODY = ("%%time", "%%timeit", "%%capture")
 
 
@@ -38,10 +39,22 @@ class Submission(NamedTuple):
         )
 
 
-def read_submission(path: Path) -> Submission:
+def read_submission(*paths: Path) -> Submission:
     """A file that cannot be used is still a submission: it earns zero, and is told why."""
-    if path.is_dir():
-        return _in_folder(path)
+    if len(paths) == 1 and not paths[0].is_dir():
+        return _read(paths[0])
+    files = [file for path in paths for file in (_candidates(path) if path.is_dir() else [path])]
+    found = [_read(path) for path in files[:MAX_FILES] if path.suffix.lower() in SUFFIXES]
+    if not found:
+        return Submission("the submission", failure="there is no .py or .ipynb file in it")
+    chosen = max(found, key=_promise)
+    note = f"Of {len(found)} files, {chosen.name} was graded. Keep all your answers in one file."
+    return chosen._replace(notes=[*chosen.notes, note]) if len(found) > 1 else chosen
+
+
+def _read(path: Path) -> Submission:
+    if path.suffix.lower() not in (*SUFFIXES, ".txt", ""):
+        return Submission(path.name, failure="it is not a .py or .ipynb file")
     is_notebook = path.suffix.lower() == ".ipynb"
     limit = MAX_NOTEBOOK if is_notebook else MAX_SOURCE
     try:
@@ -59,7 +72,7 @@ def read_submission(path: Path) -> Submission:
         return Submission(path.name, failure="it is not UTF-8 text. Save it as a UTF-8 .py file")
 
 
-def candidates(folder: Path) -> list[Path]:
+def _candidates(folder: Path) -> list[Path]:
     """The scripts and notebooks at any depth, without links and what editors leave behind."""
     return sorted(
         path
@@ -75,25 +88,11 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "__pycache__", "venv", "site-packages")
 
 
-def _in_folder(folder: Path) -> Submission:
-    """Of several files, the one with the expected name; and then the one with least left to do."""
-    found = [read_submission(path) for path in candidates(folder)[:50]]
-    if not found:
-        return Submission(folder.name, failure="there is no .py or .ipynb file in it")
-
-    def promise(submission: Submission) -> tuple[bool, bool, int, int]:
-        source = submission.source
-        left = source.count("NotImplementedError") + source.count("= None")
-        return (
-            "STUDENT_ID" in source,
-            "def " in source,
-            -left,
-            submission.name.startswith("answers"),
-        )
-
-    chosen = max(found, key=promise)
-    note = f"Of {len(found)} files, {chosen.name} was graded. Keep all your answers in one file."
-    return chosen._replace(notes=[*chosen.notes, note]) if len(found) > 1 else chosen
+def _promise(submission: Submission) -> tuple[bool, bool, int, bool]:
+    """Of several files, the one that grew from the starter and has least left to do."""
+    source = submission.source
+    left = source.count("NotImplementedError") + len(re.findall(r"^\w+ = None", source, re.M))
+    return "STUDENT_ID" in source, "def " in source, -left, "answers" in submission.name
 
 
 def _notebook(name: str, content: bytes) -> Submission:
@@ -103,7 +102,8 @@ def _notebook(name: str, content: bytes) -> Submission:
         return Submission(name, failure="it is not a Jupyter notebook. Save it again as .ipynb")
     if sum(len(text) for kind, text in cells if kind == "code") > MAX_SOURCE:
         return Submission(name, failure=f"its code is over the limit of {MAX_SOURCE >> 20} MB")
-    lines, places, notes = [], [], []
+    lines: list[str] = []
+    places, notes = [], []
     for number, (kind, text) in enumerate(cells, 1):
         first = (text.split() or [""])[0]
         if kind != "code" or (first.startswith("%%") and first not in RUNS_ITS_BODY):
@@ -116,6 +116,8 @@ def _notebook(name: str, content: bytes) -> Submission:
                 f"  {name}, cell {number}, line {error.lineno}: {(error.text or '').strip()[:200]}"
             )
             continue
+        if any(lines):  # in one file, these may come only at the top
+            cell = [re.sub(r"^from __future__ import [\w, ]+", "pass", line) for line in cell]
         lines += cell
         places += [f"cell {number}, line {line}" for line in range(1, len(cell) + 1)]
     return Submission(name, "\n".join(lines), places, notes)

@@ -34,23 +34,22 @@ def start(
         raise InputError(
             f"{existing[0]} exists, and is left as it is. Go on there, or name a new folder."
         )
+    if (folder / "checks.py").exists():
+        raise InputError(f"{folder} is the assignment itself. Name a folder for your answers.")
     if not student.isprintable():
         raise InputError(f"the student ID {student!r} has a control character. Type it again.")
     starter = personalise(assignment.read("starter.py"), assignment, student.strip())
-    answers, is_handout = ANSWERS[notebook], not (assignment.folder / "checks.py").exists()
-    files = {
-        name: assignment.read(name) for name in ["README.md", *[RECORDED, "hints.md"] * is_handout]
-    }
-    for name, text in files.items():
-        if (folder / name).exists() and (
-            folder / name
-        ).read_bytes().split() != text.encode().split():
+    answers, files = ANSWERS[notebook], assignment.public_files()
+    del files["starter.py"]
+    if RECORDED not in files:  # a handout is copied whole, so that it may be deleted
+        files.pop("hints.md", None)
+    for name, content in files.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != content:
             raise InputError(f"{folder / name} exists, and is left as it is. Name a new folder.")
-    files[answers] = as_notebook(starter) if notebook else starter
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        if not (folder / name).exists():
-            write_whole(folder / name, text)
+    files[answers] = (as_notebook(starter) if notebook else starter).encode()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / name, content)
     is_built_in = built_in().get(assignment.name) == assignment.folder
     source = assignment.name if is_built_in else str(assignment.folder)
     write_whole(folder / STATE, json.dumps({"assignment": source, "hints": {}}))
@@ -60,17 +59,13 @@ def start(
 def open_workspace(place: Path, assignment: str | None = None) -> Workspace:
     """`place` is the student's folder, or a file of answers."""
     folder = place if place.is_dir() else place.parent
-    started = [state.parent for state in folder.glob(f"*/{STATE}")]
-    if assignment:
-        source: str | Path = assignment
-    elif is_assignment(folder):
-        source = folder
-    elif name := _state(folder).get("assignment") or folder.resolve().name * (
-        folder.resolve().name in built_in()
-    ):
+    name = _state(folder).get("assignment") or folder.resolve().name
+    if assignment or is_assignment(folder):
+        source = assignment or folder
+    elif name in built_in() or Path(name).is_absolute():
         source = built_in().get(name, name)
-    elif len(started) == 1 and place.is_dir():
-        return open_workspace(started[0])
+    elif place.is_dir() and len(started := list(folder.glob(f"*/{STATE}"))) == 1:
+        return open_workspace(started[0].parent)
     else:
         raise InputError(
             f"no assignment was started in {folder.resolve()}. Go to its folder, name one with "

@@ -39,7 +39,12 @@ class NoNumPy:
 
 
 def watched(
-    name: str, call: "str | None", forbid: "list[str]", allow: "list[str]", stand_ins: "Any"
+    name: str,
+    call: "str | None",
+    forbid: "list[str]",
+    allow: "list[str]",
+    stand_ins: "dict[str, Any]",
+    room: int,  # for the entries of its result
 ) -> "Function":
     """The student's function, which raises Forbidden if it has called a routine in `forbid`."""
     namespace = vars(candidate)
@@ -64,7 +69,7 @@ def watched(
             module.seed(0)  # so that the same submission gets the same grade
         sys.settrace(trace)
         try:
-            return plain(eval(call or name, namespace)(*arguments))
+            return plain(eval(call or name, namespace)(*arguments), [room])
         finally:
             sys.settrace(None)
             for earlier in stand_ins:

@@ -1,0 +1,106 @@
+"""Call a student's functions in every way that they may have meant, and keep the best mark.
+
+Arguments go as lists, as pureerm's matrices or as arrays. A function that was wrong is replaced by
+a right one in the questions after it, so that a mistake costs once.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from pureerm.grading.marks import Mark, mark_code
+from pureerm.grading.questions import Code
+from pureerm.grading.routines import ANSWER_KEYS
+from pureerm.verify.runner import Child
+from pureerm.verify.suite import Outcome, Suite
+from pureerm.verify.values import Parts, exact, flat, rounded
+
+CALLS_IN_BUDGET = 2  # all the cases of a question may take as long as this many slow calls
+
+
+class Attempts:
+    """The coding questions of one submission. Mark them in order."""
+
+    def __init__(self, child: Child, suite: Callable[[Code], Suite], styles: Sequence[str]) -> None:
+        self.child, self._suite, self._styles = child, suite, styles  # the likeliest style first
+        self._faulty: dict[str, Code] = {}
+        self._stopped: set[str] = set()  # the functions that ran out of time, or crashed
+        self._stood_in: dict[str, None] = {}  # the stand-ins that this question has called
+
+    def mark(self, question: Code) -> Mark:
+        self._stood_in = {}
+        mark = self._in_any_style(question, list(self._faulty))
+        if self._stood_in:
+            note = f"Checked with a correct version of your {', '.join(self._stood_in)}."
+            mark = mark._replace(lines=[*mark.lines, note])
+            if mark.credit < 1 and not self._stopped & set(self._stood_in):
+                # They may have made up for the earlier mistake, or rely on an option of their own.
+                own = self._in_any_style(question, [])
+                mark = own if own.credit > mark.credit else mark
+        if mark.credit < 1 and question.can_stand_in:
+            self._faulty[question.name] = question
+        return mark
+
+    def _in_any_style(self, question: Code, stand_ins: Sequence[str]) -> Mark:
+        """The student's own function may return another kind of matrix than it was given."""
+        marks = []
+        for given in self._styles:
+            for returned in [given, *(other for other in self._styles if other != given)]:
+                marks.append(self._attempt(question, given, stand_ins, returned))
+                if marks[-1].is_final:
+                    return max(marks, key=_merit)
+                if not (stand_ins and self._stood_in):
+                    break
+        return max(marks, key=_merit)
+
+    def _attempt(self, question: Code, given: str, stand_ins: Sequence[str], returned: str) -> Mark:
+        suite = self._suite(question)
+        settings = {
+            "name": question.name,
+            "call": question.call,
+            "forbid": [*question.forbid, *ANSWER_KEYS],
+            "allow": list(question.allow),
+            "stand_ins": {name: (*self._how_to_stand_in(name), returned) for name in stand_ins},
+            "room": 10_000 + 10 * max(len(flat(p.expected)) for p in suite.problems),
+        }
+        function = f"__setup__['watched'](**{settings!r})"
+        options: Any = {"inputs": given, "seconds": question.seconds, "answer": self._answer}
+        self.child.load()
+        outcomes, deadline = [], time.monotonic() + CALLS_IN_BUDGET * question.seconds
+        for case in suite.cases:
+            if time.monotonic() > deadline:
+                outcomes.append(Outcome(error="it is too slow to finish the cases", stopped=True))
+            else:
+                outcomes.append(self.child.call(function, case.arguments, **options))
+            if outcomes[-1].stopped:
+                self._stopped.add(question.name)
+                break
+        return mark_code(question, suite, outcomes)
+
+    def _how_to_stand_in(self, name: str) -> tuple[list[str], str | None]:
+        return list(self._suite(self._faulty[name]).task.parameters), self._faulty[name].stand_in
+
+    def _answer(self, name: Any = None, *arguments: Any) -> tuple[bool, Any]:
+        """Whether a right version of an earlier function returns a tuple, and what it returns."""
+        if not isinstance(name, str) or name not in self._faulty:
+            return False, None
+        self._stood_in[name] = None
+        if self._faulty[name].stand_in or not _is_modest(arguments):
+            return False, None
+        try:
+            value = rounded(self._suite(self._faulty[name]).task.oracle(*map(exact, arguments)))
+        except Exception:  # the arguments are the student's, and may be anything
+            return False, None
+        return isinstance(value, Parts), value
+
+
+def _is_modest(arguments: Sequence[Any]) -> bool:
+    """The oracle runs in the grader's own process, with no time limit."""
+    counts = [abs(argument) for argument in arguments if type(argument) is int]
+    return len(flat(arguments)) <= 5_000 and max(counts, default=0) <= 10_000
+
+
+def _merit(mark: Mark) -> tuple[float, bool, bool, bool]:
+    """Among errors, one that complains of getting a list only shows that the style was wrong."""
+    is_about_style = mark.is_error and any("'list'" in line for line in mark.lines)
+    return mark.credit, mark.is_named, not mark.is_error, not is_about_style

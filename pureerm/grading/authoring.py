@@ -1,0 +1,85 @@
+"""An instructor's folders: a new assignment, a private copy of one, and a handout."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from pureerm.data.files import write_whole
+from pureerm.errors import InputError, NoAnswerError
+from pureerm.grading import proof, starter
+from pureerm.grading.assignment import RECORDED, Assignment, blaming_checks, load
+from pureerm.grading.grader import Grader
+from pureerm.grading.recording import record
+
+TEMPLATE = Path(__file__).parent / "template"
+PRIVATE = 0o700
+
+
+def new(folder: Path) -> None:
+    files = {path.name.removesuffix(".txt"): path.read_bytes() for path in TEMPLATE.glob("*.*")}
+    write_folder(folder, files, mode=PRIVATE)
+    write_whole(folder / "starter.py", starter.generate(load(folder)))
+
+
+def copy(assignment: Assignment, folder: Path) -> bool:
+    """Whether the solution came too. If not, solution.py is the starter, with its markers."""
+    assignment.require_checks()
+    files = assignment.files()
+    has_solution = "solution.py" in files
+    if not has_solution:
+        blank = re.sub(
+            rf"^( +)({re.escape(starter.TO_DO)})$",
+            rf"\1{starter.BEGIN}\n\1\2\n\1{starter.END}",
+            starter.without_numbers(assignment.read("starter.py")),
+            flags=re.MULTILINE,
+        )
+        blank = re.sub(r"^\w+ = None$", rf"\g<0>  {starter.VALUE}", blank, flags=re.MULTILINE)
+        files["solution.py"] = blank.encode()
+    write_folder(folder, files, mode=PRIVATE)
+    return has_solution
+
+
+def handout(assignment: Assignment, target: Path) -> None:
+    """What students need, as a folder or a .zip, with neither solution.py nor checks.py."""
+    assignment.require_checks()
+    with blaming_checks(assignment.folder):
+        if (assignment.folder / "solution.py").exists():
+            require(proof.starter_in_step(assignment))
+        require(proof.starter_fails(Grader(assignment)))  # or it would give an answer away
+        files = assignment.public_files() | {RECORDED: record(assignment).encode()}
+    if target.suffix.lower() != ".zip":
+        write_folder(target, files)
+    else:
+        write_zip(target, {f"{target.stem}/{name}": content for name, content in files.items()})
+
+
+def require(claim: proof.Claim) -> None:
+    if claim.faults:
+        raise NoAnswerError(f"nothing was written, because of this:\n{claim}")
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes], *, mode: int = 0o777) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} exists, and is left as it is. Name a new folder.")
+    folder.mkdir(mode, parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_whole(folder / name, content)
+
+
+def write_zip(target: Path, files: Mapping[str, bytes]) -> None:
+    """The same files give the same bytes. Only a zip that was made here is ever replaced."""
+    signature = b"made by pureerm"
+    if target.exists() and not (target.is_file() and target.read_bytes().endswith(signature)):
+        raise InputError(f"{target} exists, and is left as it is. Choose another name.")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = signature
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the mode below counts
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    write_whole(target, buffer.getvalue())

@@ -1,0 +1,87 @@
+"""Gradescope's autograder zip, and what runs inside it. It carries its own copy of pureerm."""
+
+import json
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from pureerm.data.files import write_whole
+from pureerm.grading import proof
+from pureerm.grading.assignment import PACKAGE, Assignment, files_in, load
+from pureerm.grading.authoring import PRIVATE, require, write_zip
+from pureerm.grading.grader import Grader
+from pureerm.grading.submission import read_submission
+
+VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
+
+SETUP = """\
+#!/bin/sh
+set -e
+command -v python3 || { apt-get update && apt-get install -y python3; }
+python3 -c 'import sys; sys.exit(sys.version_info < (3, 10) and "pureerm needs Python 3.10")'
+"""
+
+SETUP_NUMPY = """\
+python3 -c 'import numpy' 2>/dev/null || python3 -m pip install numpy ||
+    { apt-get update && apt-get install -y python3-numpy; }
+"""
+
+# Gradescope copies this from /autograder/source to /autograder. It runs from either.
+RUN = """\
+#!/bin/sh
+cd "$(dirname "$0")"
+[ -d source ] || cd ..
+PYTHONPATH="$PWD/source/library" exec python3 -m pureerm.grading.gradescope "$PWD"
+"""
+
+
+def build(
+    assignment: Assignment, target: Path, *, seed: str | None, visibility: str, require_id: bool
+) -> None:
+    assignment.require_checks()
+    grader = Grader(assignment, seed=seed)
+    if (assignment.folder / "solution.py").exists():
+        require(proof.solution_passes([grader]))
+    settings = {"seed": grader.seed, "visibility": visibility, "require_id": require_id}
+    files = {
+        "setup.sh": (SETUP + SETUP_NUMPY * assignment.numpy).encode(),
+        "run_autograder": RUN.encode(),
+        "settings.json": json.dumps(settings).encode(),
+    }
+    for name, content in assignment.files().items():
+        if name != "solution.py" and not name.endswith(".zip"):
+            files[f"assignment/{name}"] = content
+    for name, content in files_in(PACKAGE).items():
+        if not name.startswith(("exercises/", "grading/template/")):
+            files[f"library/pureerm/{name}"] = content
+    write_zip(target, files)
+
+
+def run(root: Path) -> None:
+    """Grade root/submission. Whatever happens, root/results/results.json is written."""
+    source, results = root / "source", root / "results"
+    results.mkdir(exist_ok=True)
+    try:
+        for folder in source, results:
+            folder.chmod(PRIVATE)
+        settings = json.loads((source / "settings.json").read_bytes())
+        grader = Grader(load(source / "assignment"), seed=settings["seed"], hidden=[root])
+        ids = _ids(root / "submission_metadata.json") if settings["require_id"] else []
+        result = grader.grade(read_submission(root / "submission"), ids=ids)
+        report = result.to_json(visibility=settings["visibility"])
+    except Exception:
+        traceback.print_exc()  # Gradescope shows this to the instructor alone
+        report = {"score": 0, "output": "The autograder itself failed. Tell your instructor."}
+    write_whole(results / "results.json", json.dumps(report, indent=2))
+
+
+def _ids(metadata: Path) -> list[str]:
+    """Each way to name the student, or any member of their group."""
+    users: list[dict[str, Any]] = json.loads(metadata.read_bytes()).get("users") or []
+    ids = [str(user[key]) for key in ("sid", "email") for user in users if user.get(key)]
+    return ids + [address.partition("@")[0] for address in ids if "@" in address]
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))

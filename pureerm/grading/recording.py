@@ -1,0 +1,129 @@
+"""The checks of a handout: inputs and results for the public seed, with none of the code.
+
+Written answers are left out altogether, so those are marked only on submission.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pureerm.errors import InputError
+from pureerm.grading.assignment import FORMAT, Assignment, read_text, require_format
+from pureerm.grading.questions import PUBLIC_SEED, VARIANTS, Code, Mistake, Question, Written
+from pureerm.verify.suite import Suite
+from pureerm.verify.task import Case, Formula
+from pureerm.verify.values import Function, Parts, each, encode, exact
+
+COMMON = ("name", "points", "slide", "topics")
+OF_CODE = ("forbid", "allow", "call", "stand_in", "seconds")
+
+
+@dataclass(kw_only=True)
+class RecordedCode(Code):
+    parameters: Sequence[str]
+    condition: Formula
+
+    def task(self) -> Any:
+        return super().task()._replace(parameters=self.parameters, condition=self.condition)
+
+    @property
+    def can_stand_in(self) -> bool:
+        return bool(self.stand_in)  # the answer is known for the recorded inputs only
+
+
+@dataclass(kw_only=True)
+class RecordedWritten(Written):
+    variants: Sequence[dict[str, Any]]
+
+    def numbers(self, variant: int) -> dict[str, Any]:
+        return self.variants[variant % len(self.variants)]
+
+
+def record(assignment: Assignment) -> str:
+    questions = [
+        {field: getattr(q, field) for field in COMMON}
+        | (_record_code(q) if isinstance(q, Code) else _record_written(q))
+        for q in assignment.questions
+    ]
+    settings = {"FORMAT": FORMAT, "NUMPY": assignment.numpy, "MEGABYTES": assignment.megabytes}
+    return json.dumps({**settings, "QUESTIONS": questions}, default=list) + "\n"
+
+
+def replay(path: Path) -> dict[str, Any]:
+    """What checks.py would have defined."""
+    try:
+        settings = json.loads(read_text(path))
+        require_format(settings["FORMAT"], path)
+        questions = [_replay_question(question) for question in settings["QUESTIONS"]]
+    except InputError:
+        raise
+    except (ValueError, TypeError, LookupError):
+        raise InputError(f"{path} is damaged. Get the handout again.") from None
+    return {**settings, "QUESTIONS": questions}
+
+
+def _record_written(question: Question) -> dict[str, Any]:
+    assert isinstance(question, Written)
+    return {"variants": [question.numbers(v) for v in range(VARIANTS if question.given else 1)]}
+
+
+def _record_code(question: Code) -> dict[str, Any]:
+    suite = Suite(question.task(), PUBLIC_SEED)
+    problems = [problem for problem in suite.problems if problem.case.unique]
+    if not any(problem.is_ordinary for problem in problems):
+        return {}  # judging it takes the objective's code
+    own = {mistake.name: mistake.credit for mistake in question.own_mistakes}
+    return {field: getattr(question, field) for field in OF_CODE} | {
+        "parameters": suite.task.parameters,
+        "tolerance": suite.task.tolerance,
+        "keeps": suite.task.keeps,
+        "cases": [[encode(p.case.arguments), p.case.kind, p.case.optional] for p in problems],
+        "answers": [_stored(problem.expected) for problem in problems],
+        "conditions": [problem.condition for problem in problems],
+        "mistakes": [
+            [m.name, [_stored(p.answer(m.answer)) for p in problems], m.advice, own.get(m.name)]
+            for m in question.known_mistakes()
+        ],
+    }
+
+
+def _replay_question(stored: dict[str, Any]) -> Question:
+    if "variants" in stored:
+        return RecordedWritten(**stored, answer=...)
+    return _replay_code(**stored) if "cases" in stored else Code(**stored, answer=...)
+
+
+def _replay_code(
+    cases: list[Any], answers: list[Any], conditions: list[float], mistakes: list[Any], **rest: Any
+) -> RecordedCode:
+    def argument(entry: Any) -> Any:
+        return Function(entry["function"]) if isinstance(entry, dict) else entry
+
+    known = [Case(tuple(each(argument, a)), kind, True, optional) for a, kind, optional in cases]
+    keys = [repr(tuple(map(exact, case.arguments))) for case in known]
+
+    def table(values: list[Any]) -> Formula:
+        return partial(_look_up, dict(zip(keys, values)))
+
+    return RecordedCode(
+        **rest,
+        cases=lambda random: known,
+        answer=table(answers),
+        condition=table(conditions),
+        mistakes=[Mistake(name, table(values), *more) for name, values, *more in mistakes],
+    )
+
+
+def _stored(value: Any) -> Any:
+    return {"parts": list(map(_stored, value))} if isinstance(value, Parts) else value
+
+
+def _restored(value: Any) -> Any:
+    return tuple(map(_restored, value["parts"])) if isinstance(value, dict) else value
+
+
+def _look_up(table: Mapping[str, Any], *arguments: Any) -> Any:
+    return _restored(table[repr(arguments)])

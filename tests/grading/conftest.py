@@ -1,0 +1,33 @@
+import pytest
+from grading.submissions import ASSIGNMENT
+
+from pureerm.cli import main
+from pureerm.grading.assignment import load
+from pureerm.grading.grader import Grader
+from pureerm.grading.submission import read_submission
+
+
+@pytest.fixture(scope="session")
+def grader():
+    return Grader(load(ASSIGNMENT))
+
+
+@pytest.fixture
+def grade(grader, tmp_path):
+    def grade_source(source, name="ann.py", by=grader, **options):
+        (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+        return by.grade(read_submission(tmp_path / name), **options)
+
+    return grade_source
+
+
+@pytest.fixture
+def pureerm(tmp_path, monkeypatch, capsys):
+    """Run the command in an empty folder. It gives (status, stdout, stderr)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
