@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache, partial
 from random import Random
 from typing import Any, NamedTuple
@@ -232,14 +233,14 @@ def _report(entries: list[Entry], tolerance: float) -> DerivativeReport:
 
 
 def _name(entries: list[Entry], wrong: list[Entry], tolerance: float) -> str:
-    telling = [e for e in entries if abs(e.slope.value) > 100 * e.slope.error]
-    if telling:
-        sharpest = min(telling, key=lambda e: e.slope.error / abs(e.slope.value))
-        c = sharpest.claimed / sharpest.slope.value
-        if c and math.isfinite(c) and all(e.admits(e.claimed / c, 2 * tolerance) for e in entries):
-            factor = Factor(c, {})
-            if len(telling) > 1 or factor.fraction(tolerance):  # one number is any other's multiple
-                return factor.describe(tolerance)
+    telling = [e for e in entries if abs(e.slope.value) > 10 * e.slope.error]
+    sharpest = min(telling, key=lambda e: e.slope.error / abs(e.slope.value), default=None)
+    ratio = sharpest.claimed / sharpest.slope.value if sharpest else math.nan
+    if math.isfinite(ratio):
+        simple = [float(Fraction(ratio).limit_denominator(n)) for n in (2, 12)]
+        for c in simple + [ratio] * (len(telling) > 1):  # one number is any other's multiple
+            if c and all(e.admits(e.claimed / c, 2 * tolerance) for e in entries):
+                return Factor(c, {}).describe(tolerance)
     known = [e for e in entries if math.isfinite(e.slope.error)]
     in_order = zip(sorted(known, key=lambda e: e.slope.value), sorted(e.claimed for e in known))
     if all(e.admits(claim, tolerance) for e, claim in in_order):

@@ -143,11 +143,7 @@ class Evidence:
     def symptom(self, *, only_mild: bool = False) -> Diagnosis | None:
         for symptom in self._all(Symptom):
             if symptom.mild or not only_mild:
-                shown = {
-                    symptom.shows(_usable(f), f.problem.expected, *f.problem.exact)
-                    for f in self.findings
-                    if _amplification(f) == 1
-                }
+                shown = {_shows(symptom, f) for f in self.findings if _amplification(f) == 1}
                 if shown - {None} == {True}:
                     return Diagnosis(symptom.name, symptom.advice)
         return None
@@ -214,6 +210,13 @@ def _amplification(finding: Finding) -> float:
 def _usable(finding: Finding) -> Any:
     actual = finding.actual
     return actual if is_finite(actual) and same_shape(actual, finding.problem.expected) else None
+
+
+def _shows(symptom: Symptom, finding: Finding) -> bool | None:
+    try:
+        return symptom.shows(_usable(finding), finding.problem.expected, *finding.problem.exact)
+    except BREAKDOWN:
+        return False
 
 
 def _read(dial: Dial, finding: Finding) -> float | None:

@@ -29,13 +29,6 @@ class Factor(NamedTuple):
     def at(self, sizes: dict[str, int]) -> float:
         return self.constant * math.prod(sizes.get(n, 1) ** k for n, k in self.powers.items())
 
-    def fraction(self, slack: float) -> Fraction | None:
-        """The size of the constant as a simple fraction, if it is one."""
-        size = abs(self.constant)
-        ratio = Fraction(size).limit_denominator(12)
-        is_simple = abs(ratio - size) <= min(slack, 1e-4) * size and ratio.numerator < 10_000
-        return ratio if is_simple else None
-
     def describe(self, slack: float) -> str:
         """What it means for a result to be this factor times the right one."""
         text = self.text(slack)
@@ -45,8 +38,10 @@ class Factor(NamedTuple):
         return f"{sign}the result is off by a factor {text}"
 
     def text(self, slack: float) -> str:
-        ratio, decimal = self.fraction(slack), f"{abs(self.constant):.6g}"
-        numbers = map(str, ratio.as_integer_ratio()) if ratio else (decimal, "1")
+        size = abs(self.constant)
+        ratio = Fraction(size).limit_denominator(12)
+        is_simple = abs(ratio - size) <= min(slack, 1e-4) * size and ratio.numerator < 10_000
+        numbers = map(str, ratio.as_integer_ratio()) if is_simple else (f"{size:.6g}", "1")
         above, below = map(self._side, numbers, (1, -1))
         below = f"({below})" if "·" in below else below
         return "−" * (self.constant < 0) + (above if below == "1" else f"{above}/{below}")

@@ -86,7 +86,7 @@ def permuted(pairs: Sequence[Pair]) -> str | None:
 
 def whole(pairs: Sequence[Pair]) -> str | None:
     def count_fractions(values: Any) -> int:
-        return sum(entry != int(entry) for entry in flat(values))
+        return sum(entry != int(entry) or abs(entry) > 1e15 for entry in flat(values))
 
     if count_fractions([p.expected for p in pairs]) < 4:
         return None
@@ -105,7 +105,14 @@ def some_entries(pairs: Sequence[Pair]) -> str | None:
     if any(len(shape(p.expected) or ()) != 1 for p in pairs):
         return None
     found = [(set(p.wrong_entries()), len(p.expected)) for p in pairs]
-    if all(len(wrong) == n for wrong, n in found if wrong):
+    # A zero is too easy to get right by chance.
+    right = [
+        i
+        for p, (wrong, _) in zip(pairs, found)
+        for i, e in enumerate(p.expected)
+        if wrong and e and i not in wrong
+    ]
+    if len(right) < 2:
         return None
     places: dict[str, Callable[[int], Any]] = {
         "only the first entry is off": lambda n: [0],
@@ -118,7 +125,7 @@ def some_entries(pairs: Sequence[Pair]) -> str | None:
         if is_seen and all(wrong <= set(place(n)) for wrong, n in found):
             return name
     off = sorted(set().union(*(wrong for wrong, _ in found)))
-    if sum(n - sum(i < n for i in off) for wrong, n in found if wrong) < 2:
+    if sum(i not in off for i in right) < 2:
         return None
     where = f"entry {off[0]} is" if len(off) == 1 else f"entries {', '.join(map(str, off))} are"
     return f"only {where} off, counting from 0"

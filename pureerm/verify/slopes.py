@@ -42,7 +42,14 @@ class Window(NamedTuple):
     error: float
     curvature: float
     rise: float  # the largest |f(x + t) − f(x)| / h
-    is_clean: bool  # the polynomial fits to the last digits
+    roughness: float  # the largest misfit, in units of f's last digit
+
+    @property
+    def is_clean(self) -> bool:
+        return self.roughness <= 8
+
+    def overlaps(self, other: "Window") -> bool:
+        return abs(self.slope - other.slope) <= self.error + other.error
 
     def admits(self, claim: float, tolerance: float) -> bool:
         return abs(claim - self.slope) <= self.error + tolerance * abs(self.slope)
@@ -69,8 +76,6 @@ def measure(
     if not windows:
         return Slope(value, math.inf, HIDDEN)
     best = _most_credible(windows, claim, tolerance)
-    if best is None:
-        return Slope(value, math.inf, HIDDEN)
     if _has_kink(windows):
         return Slope(best.slope, math.inf, KINK)
     best = _widened(f, x, best, claim, tolerance)
@@ -83,19 +88,23 @@ def measure(
     return Slope(value, error + abs(value - best.slope), "" if is_sharp else HIDDEN)
 
 
-def _most_credible(windows: list[Window], claim: float, tolerance: float) -> Window | None:
-    """The sharpest window; but one that bears the claim out gets the benefit of any doubt."""
-    best = min(windows, key=lambda w: w.error)
-    if best.admits(claim, tolerance):
-        return best
-    gap = abs(claim - best.slope)
-    friends = [w for w in windows if w.admits(claim, tolerance) and w.error < gap / 2]
-    closer = [w for w in friends if w.h < best.h]
-    if closer:  # f has a ripple, too fine for the wider window
-        return min(closer, key=lambda w: w.error)
-    # A term that moves in steps is flat in a narrow window, which then turns clean all at once.
+def _most_credible(windows: list[Window], claim: float, tolerance: float) -> Window:
+    """The sharpest window. Where sharp windows disagree, the claim gets the benefit of the doubt.
+
+    A wide window may step over a ripple, so a narrower one overrules it. But a term that rounding
+    moves in steps is flat in a narrow window, which then misleads. Unlike a ripple, such steps
+    are tiny, or else they vanish from one window to the next.
+    """
     is_stepped = any(a.error > 1e6 * b.error for a, b in pairwise(windows))
-    return None if friends and is_stepped else best
+    credible = [
+        w
+        for i, w in enumerate(windows)
+        if is_stepped or w.roughness < 1e7 or all(map(w.overlaps, windows[i + 1 :]))
+    ]
+    best = min(credible, key=lambda w: w.error)
+    gap = abs(claim - best.slope)
+    friends = [w for w in credible if w.admits(claim, tolerance) and w.error < gap / 2]
+    return min(friends, key=lambda w: w.error, default=best)
 
 
 def _widened(f: Line, x: float, best: Window, claim: float, tolerance: float) -> Window:
@@ -163,7 +172,7 @@ def _window(f: Line, x: float, h: float) -> Window | None:
     c, even_misfit = _fit(nodes, 2, [(r + s) / 2 for r, s in zip(right, left)])
     misfit, rounding = max(odd_misfit, even_misfit), EPSILON * (abs(f(x)) + rise)
     error = (SAFETY * misfit + 4 * rounding) / h
-    return Window(h, a / h, error, 2 * c / h / h, rise / h, misfit <= 8 * rounding)
+    return Window(h, a / h, error, 2 * c / h / h, rise / h, misfit / (rounding or 1))
 
 
 def _fit(nodes: list[float], power: int, values: list[float]) -> tuple[float, float]:

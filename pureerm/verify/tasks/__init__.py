@@ -18,7 +18,7 @@ _MODULES = {
     "mse-gradient": "formulas",
     "ridge-gradient": "formulas",
     "gradient-descent": "descent",
-    "sgd": "descent",
+    "sgd": "stochastic",
     "quadratic-form-gradient": "calculus",
     "numerical-gradient": "calculus",
     "numerical-jacobian": "calculus",

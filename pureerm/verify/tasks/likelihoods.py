@@ -80,7 +80,7 @@ def _task(
         """At the minimiser, Xᵀ(y − mean(Xw)) = 2λw."""
         return (X @ w) @ (y - Vector(map(mean, map(float, X @ w)))) / (2 * w @ w)
 
-    def condition(X: Matrix, y: Vector, lam: Any) -> float:
+    def condition(X: Matrix, *rest: Any) -> float:
         """That of the Hessian, roughly: how unlike the columns' sizes are, squared."""
         sizes = [x @ x for x in X.T]
         return float(max(sizes) / min(sizes))

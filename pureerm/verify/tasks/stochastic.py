@@ -1,0 +1,157 @@
+"""The task `sgd`: the weights after one pass over given batches."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+from random import Random
+from typing import Any
+
+from pureerm.erm import mse_objective
+from pureerm.linalg import Matrix, Vector
+from pureerm.verify.task import Case, Dial, Formula
+from pureerm.verify.tasks import data
+from pureerm.verify.tasks.descent import (
+    ASCENT,
+    DOWNHILL,
+    NEVER_RESET,
+    STALE,
+    descent_task,
+    hard_settings,
+    rate_of_one_step,
+    setting,
+)
+from pureerm.verify.tasks.scales import Scale
+
+
+def _sgd_cases(random: Random) -> Iterator[Case]:
+    def shuffled(N: int) -> list[int]:
+        order = random.sample(range(N), N)
+        return order if order != sorted(order) else order[::-1]
+
+    settings = [setting(random, *example) for example in data.examples(random)]
+    for i, B in (0, 3), (0, 1), (0, 2), (1, 2), (1, 4), (2, 7), (2, 1), (3, 3), (4, 4), (5, 5):
+        case = Case((*settings[i], shuffled(len(settings[i][0])), B))
+        yield case
+    yield case  # again, to see whether it shuffles by itself
+    yield Case((*settings[2], shuffled(7), 10), "a batch larger than the data")
+    yield Case((*settings[2], random.choices(range(7), k=7), 3), "rows drawn with replacement")
+    for given, kind in hard_settings(random):
+        yield Case((*given, shuffled(7), 3), kind)
+
+
+def _batches(order: Any, B: int) -> list[list[int]]:
+    return [list(order[first : first + B]) for first in range(0, len(order), B)]
+
+
+def _one_pass(
+    X: Matrix,
+    y: Vector,
+    w: Vector,
+    rate: Formula,
+    order: Any,
+    B: int,
+    *,
+    batches: Formula = _batches,
+    weight: Formula = lambda n, B, N: 1,
+) -> Vector:
+    """SGD, with a `rate(n)` for a batch of n rows. `weight` and `batches` are open to mistakes."""
+    J = mse_objective(X, y)
+    for batch in batches(order, B):
+        n = len(batch)
+        w -= rate(n) * weight(Fraction(n), B, len(y)) * J.gradient(w, batch)
+    return w
+
+
+def _sgd_at_scale(
+    formula: Formula, scale: Scale, X: Any, y: Any, w: Any, rate: Any, *rest: Any
+) -> Any:
+    return formula(X, y, w, lambda n: rate * scale.factor(n), *rest)
+
+
+def _apart(moved: str, X: Matrix, y: Vector, w: Vector, rate: Formula, order: Any, B: int) -> Any:
+    X = Matrix(X[n] for n in order) if moved == "X" else X
+    y = Vector(y[n] for n in order) if moved == "y" else y
+    return _one_pass(X, y, w, rate, range(len(y)), B)
+
+
+def _stale_pass(X: Matrix, y: Vector, w: Vector, rate: Formula, order: Any, B: int) -> Vector:
+    steps = (_one_pass(X, y, w, rate, batch, B) - w for batch in _batches(order, B))
+    return sum(steps, w)
+
+
+def _accumulating_pass(X: Matrix, y: Vector, w: Vector, rate: Formula, order: Any, B: int) -> Any:
+    J, total = mse_objective(X, y), 0 * w
+    for batch in _batches(order, B):
+        total += len(batch) * J.gradient(w, batch)
+        w -= rate(len(batch)) * total / len(batch)
+    return w
+
+
+def _weighted(weight: Formula) -> Formula:
+    return partial(_one_pass, weight=weight)
+
+
+def _batched(batches: Formula) -> Formula:
+    return partial(_one_pass, batches=batches)
+
+
+_OWN_SIZE = "Divide each batch's sum, once, by the number of rows in that batch."
+
+SGD = descent_task(
+    "sgd",
+    ("X", "y", "start", "rate", "order", "batch_size"),
+    "w after one pass over the row indices `order`, each step on its batch's MSE",
+    _sgd_cases,
+    _sgd_at_scale,
+    _one_pass,
+    [
+        ("each example's gradient is divided by N", _weighted(lambda n, B, N: n / N), _OWN_SIZE),
+        ("the batch's mean is also divided by N", _weighted(lambda n, B, N: n**0 / N), _OWN_SIZE),
+        ("the batch is averaged twice", _weighted(lambda n, B, N: 1 / n), _OWN_SIZE),
+        ("the batch is averaged twice", _weighted(lambda n, B, N: n**0 / B), _OWN_SIZE),
+        (
+            "the short last batch is divided by batch_size",
+            _weighted(lambda n, B, N: n / B),
+            _OWN_SIZE,
+        ),
+        (
+            "the short last batch is dropped",
+            _batched(lambda order, B: [b for b in _batches(order, B) if len(b) == B]),
+            "N // batch_size batches leave some rows out.",
+        ),
+        (
+            "the last batch is dropped",
+            _batched(lambda order, B: _batches(order, B)[:-1]),
+            "Check the loop's bounds.",
+        ),
+        *(
+            ("X and y are shuffled apart", partial(_apart, moved), "Index both by the same rows.")
+            for moved in "Xy"
+        ),
+        ("order is ignored", partial(_apart, ""), "Take the rows as `order` lists them."),
+        (
+            "all the data is used in each step",
+            _batched(lambda order, B: [range(len(order))] * len(_batches(order, B))),
+            "Take the gradient on the batch's rows only.",
+        ),
+        (
+            "batch_size is ignored: it steps after each example",
+            _batched(lambda order, B: _batches(order, 1)),
+            "Average the batch's gradients, then step once.",
+        ),
+        (
+            "only the first batch is used",
+            _batched(lambda order, B: _batches(order, B)[:1]),
+            "Is the return inside the loop?",
+        ),
+        (STALE, _stale_pass, "Take each batch's gradient at the latest w."),
+        (NEVER_RESET, _accumulating_pass, "Start each batch's sum from zero."),
+        (ASCENT, _weighted(lambda n, B, N: -1), DOWNHILL),
+    ],
+    [
+        Dial(
+            "rate",
+            lambda w, X, y, w0, _, order, B: rate_of_one_step(w, X, y, w0) if len(y) == B else None,
+        )
+    ],
+)

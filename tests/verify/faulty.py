@@ -1,0 +1,577 @@
+"""Mistakes as learners write them, in floats, with none of the verifier's code.
+
+Each is registered with its task, and with words that its diagnosis must contain.
+"""
+
+import math
+import random
+
+from verify.right import columns, dot, gauss, gradient, logistic_newton, poisson_newton, shrink
+
+FAULTY = []  # (task, function, words, verdict, options)
+
+
+def faulty(task, words, verdict="wrong", **options):
+    def register(f):
+        FAULTY.append((task, f, words, verdict, options))
+        return f
+
+    return register
+
+
+def convention(task, words, **options):
+    return faulty(task, words, "other-convention", **options)
+
+
+def errors(X, y, w):
+    return [dot(x, w) - t for x, t in zip(X, y)]
+
+
+# The loss
+
+
+@convention("mse", "half the MSE")
+def cost_with_a_half(X, y, w):
+    return sum(e * e for e in errors(X, y, w)) / (2 * len(y))
+
+
+@convention("mse", "sum of squares")
+def total_error(X, y, w):
+    return sum(e * e for e in errors(X, y, w))
+
+
+@faulty("mse", "N/2")
+def no_brackets(X, y, w):
+    m = len(y)
+    return 1 / 2 * m * sum(e**2 for e in errors(X, y, w))
+
+
+@faulty("mse", "not squared")
+def plain_norm(X, y, w):
+    return math.sqrt(sum(e * e for e in errors(X, y, w))) / len(y)
+
+
+@faulty("mse", "not squared")
+def plain_norm_halved(X, y, w):
+    return math.hypot(*errors(X, y, w)) / (2 * len(y))
+
+
+@faulty("mse", "sum is squared")
+def square_of_the_sum(X, y, w):
+    return sum(errors(X, y, w)) ** 2 / len(y)
+
+
+@faulty("mse", "sum is squared")
+def square_of_the_mean(X, y, w):
+    return (sum(errors(X, y, w)) / len(y)) ** 2
+
+
+@faulty("mse", "broadcast")
+def numpy_column_minus_flat(X, y, w):
+    import numpy as np
+
+    return np.mean((X @ w.reshape(-1, 1) - y) ** 2)
+
+
+@faulty("mse", "broadcast")
+def numpy_column_minus_flat_summed(X, y, w):
+    import numpy as np
+
+    return np.sum((X @ w - y[:, None]) ** 2) / (2 * len(y))
+
+
+@faulty("mse", "factor N/D")
+def mean_over_features(X, y, w):
+    return sum(e * e for e in errors(X, y, w)) / len(X[0])
+
+
+@convention("mse", "intercept, first")
+def loss_with_a_bias(X, y, w):
+    return sum((w[0] + dot(x, w[1:]) - t) ** 2 for x, t in zip(X, y)) / len(y)
+
+
+# Gradients and Jacobians
+
+
+@convention("mse-gradient", "factor 2")
+def no_two(X, y, w):
+    return [dot(errors(X, y, w), u) / len(y) for u in zip(*X)]
+
+
+@convention("mse-gradient", "1/N")
+def no_mean(X, y, w):
+    return [2 * dot(errors(X, y, w), u) for u in zip(*X)]
+
+
+@faulty("mse-gradient", "sign")
+def target_minus_prediction(X, y, w):
+    return [2 / len(y) * sum((t - dot(x, w)) * x[j] for x, t in zip(X, y)) for j in range(len(w))]
+
+
+@faulty("mse-gradient", "weight is used for the input")
+def times_the_weight(X, y, w):
+    return [sum(2 * e * w[j] for e in errors(X, y, w)) / len(y) for j in range(len(w))]
+
+
+@faulty("mse-gradient", "square")
+def as_many_rows_as_weights(X, y, w):
+    n, e = len(w), errors(X, y, w)
+    return [2 * sum(e[i] * X[i][j] for i in range(n)) / n for j in range(n)]
+
+
+@faulty("mse-gradient", "square")
+def as_many_weights_as_rows(X, y, w):
+    return [2 * sum(e * x[j] for e, x in zip(errors(X, y, w), X)) / len(X) for j in range(len(X))]
+
+
+@faulty("mse-gradient", "first entry")
+def loop_from_one(X, y, w):
+    return [0.0, *gradient(X, y, w)[1:]]
+
+
+@faulty("mse-gradient", "shape")
+def numpy_gradient_broadcast(X, y, w):
+    import numpy as np
+
+    return 2 / len(y) * np.dot(X.T, X @ w[:, None] - y)
+
+
+@faulty("quadratic-form-gradient", "2Ax")
+def as_if_symmetric(A, x):
+    return [2 * dot(row, x) for row in A]
+
+
+@faulty("numerical-gradient", "divided by h")
+def over_h(g, x):
+    found = []
+    for i in range(len(x)):
+        up, down = list(x), list(x)
+        up[i] += 1e-5
+        down[i] -= 1e-5
+        found.append((g(up) - g(down)) / 1e-5)
+    return found
+
+
+@faulty("numerical-gradient", "in place")
+def one_list_twice(g, x):
+    found = []
+    for i in range(len(x)):
+        up = down = x
+        up[i] += 1e-5
+        down[i] -= 1e-5
+        found.append((g(up) - g(down)) / 2e-5)
+    return found
+
+
+@faulty("numerical-gradient", "in place")
+def never_put_back(g, x):
+    found = []
+    for i in range(len(x)):
+        x[i] += 1e-5
+        up = g(x)
+        x[i] -= 2e-5
+        found.append((up - g(x)) / 2e-5)
+    return found
+
+
+@convention("numerical-jacobian", "transposed")
+def a_row_for_each_input(g, x):
+    moved = ([x_i + 1e-7 * (i == j) for i, x_i in enumerate(x)] for j in range(len(x)))
+    return [[(a - b) / 1e-7 for a, b in zip(g(v), g(x))] for v in moved]
+
+
+@faulty("numerical-jacobian", "square")
+def n_by_n(g, x):
+    J = a_row_for_each_input(g, x)
+    return [[J[j][i] for j in range(len(x))] for i in range(len(x))]
+
+
+@convention("ridge-gradient", "half the penalty")
+def penalty_without_two(X, y, w, lam):
+    return [g + lam * w_j for g, w_j in zip(no_mean(X, y, w), w)]
+
+
+@faulty("ridge-gradient", "subtracted")
+def penalty_with_a_minus(X, y, w, lam):
+    return [g - 2 * lam * w_j for g, w_j in zip(no_mean(X, y, w), w)]
+
+
+# Closed forms
+
+
+def closed(X, y, extra=lambda i, j: 0):
+    T = columns(X)
+    G = [[dot(u, v) + extra(i, j) for j, v in enumerate(T)] for i, u in enumerate(T)]
+    return gauss(G, [dot(u, y) for u in T])
+
+
+@convention("least-squares", "no column of ones", convention="intercept-first")
+def forgot_the_ones(X, y):
+    return closed(X, y)
+
+
+@convention("least-squares", "intercept, last")
+def bias_last(X, y):
+    return closed([[*x, 1.0] for x in X], y)
+
+
+@convention("ridge", "intercept is penalised", convention="intercept-first")
+def shrinks_the_bias(X, y, lam):
+    return closed([[1.0, *x] for x in X], y, lambda i, j: lam * (i == j))
+
+
+@convention("ridge", "intercept, first (not penalised)")
+def spares_the_bias(X, y, lam):
+    return closed([[1.0, *x] for x in X], y, lambda i, j: lam * (i == j > 0))
+
+
+@convention("ridge", "scaled by N")
+def lambda_times_n(X, y, lam):
+    return closed(X, y, lambda i, j: len(X) * lam * (i == j))
+
+
+@convention("ridge", "scaled by 2")
+def lambda_twice(X, y, lam):
+    return closed(X, y, lambda i, j: 2 * lam * (i == j))
+
+
+@faulty("ridge", "multiplied by 3·D")
+def lambda_by_features(X, y, lam):
+    return closed(X, y, lambda i, j: 3 * len(X[0]) * lam * (i == j))
+
+
+@faulty("ridge", "subtracted")
+def minus_lambda(X, y, lam):
+    return closed(X, y, lambda i, j: -lam * (i == j))
+
+
+@faulty("ridge", "every entry")
+def plus_a_scalar(X, y, lam):
+    return closed(X, y, lambda i, j: lam)
+
+
+@faulty("least-squares", "SVD")
+def numpy_v_for_vt(X, y):
+    import numpy as np
+
+    U, s, V = np.linalg.svd(X, full_matrices=False)
+    return V @ np.diag(1 / s) @ U.T @ y
+
+
+@faulty("ridge", "SVD")
+def numpy_ridge_v_for_vt(X, y, lam):
+    import numpy as np
+
+    U, s, V = np.linalg.svd(X, full_matrices=False)
+    return V @ (s / (s**2 + lam) * (U.T @ y))
+
+
+# Elimination
+
+
+def eliminate(A, b, pick, swap_b=True, ratio=lambda below, pivot: below / pivot):
+    n = len(A)
+    for col in range(n):
+        best = pick(A, col)
+        A[col], A[best] = A[best], A[col]
+        if swap_b:
+            b[col], b[best] = b[best], b[col]
+        for row in range(col + 1, n):
+            f = ratio(A[row][col], A[col][col])
+            for c in range(col, n):
+                A[row][c] -= f * A[col][c]
+            b[row] -= f * b[col]
+    x = [0.0] * n
+    for row in range(n - 1, -1, -1):
+        x[row] = (b[row] - sum(A[row][c] * x[c] for c in range(row + 1, n))) / A[row][row]
+    return x
+
+
+def largest(A, col):
+    return max(range(col, len(A)), key=lambda r: abs(A[r][col]))
+
+
+@faulty("solve", "no pivoting", "fragile")
+def naive(A, b):
+    return eliminate(A, b, lambda A, col: col)
+
+
+@faulty("solve", "exactly zero", "fragile")
+def first_nonzero(A, b):
+    return eliminate(A, b, lambda A, col: next(r for r in range(col, len(A)) if A[r][col]))
+
+
+@faulty("solve", "absolute value", "fragile")
+def signed_maximum(A, b):
+    return eliminate(A, b, lambda A, col: max(range(col, len(A)), key=lambda r: A[r][col]))
+
+
+@faulty("solve", "right-hand side is not swapped")
+def b_stays(A, b):
+    return eliminate(A, b, largest, swap_b=False)
+
+
+@faulty("solve", "inverted")
+def upside_down(A, b):
+    return eliminate(A, b, largest, ratio=lambda below, pivot: pivot / below)
+
+
+@faulty("solve", "inverted")
+def upside_down_and_naive(A, b):
+    return eliminate(A, b, lambda A, col: col, ratio=lambda below, pivot: pivot / below)
+
+
+@faulty("solve", "permuted")
+def columns_never_put_back(A, b):
+    order = sorted(range(len(A)), key=lambda j: -abs(A[-1][j]))
+    return gauss([[row[j] for j in order] for row in A], b)
+
+
+@faulty("solve", "integer storage", "fragile")
+def numpy_keeps_the_dtype(A, b):
+    import numpy as np
+
+    M = np.column_stack([A, b])
+    for k in range(len(b)):
+        p = k + np.argmax(abs(M[k:, k]))
+        M[[k, p]] = M[[p, k]]
+        for i in range(len(b)):
+            if i != k:
+                M[i] = M[i] - M[i, k] / M[k, k] * M[k]
+    return M[:, -1] / np.diag(M)
+
+
+@faulty("solve", "integer storage")
+def numpy_answer_in_ints(A, b):
+    import numpy as np
+
+    x = np.array([0] * len(b))
+    x[:] = np.linalg.solve(A, b)
+    return x
+
+
+@faulty("solve", "aliased rows")
+def numpy_swaps_views(A, b):
+    import numpy as np
+
+    return eliminate(np.array(A, dtype=float), b.astype(float), largest)
+
+
+# Gradient descent
+
+
+@faulty("gradient-descent", "one at a time")
+def not_simultaneous(X, y, start, rate, steps):
+    theta = start[:]
+    for _ in range(steps):
+        for j in range(len(theta)):
+            theta[j] -= rate * 2 / len(y) * sum(e * x[j] for e, x in zip(errors(X, y, theta), X))
+    return theta
+
+
+@faulty("gradient-descent", "one at a time")
+def not_simultaneous_and_halved(X, y, start, rate, steps):
+    return not_simultaneous(X, y, start, rate / 2, steps)
+
+
+@faulty("gradient-descent", "never reset")
+def sums_grow(X, y, start, rate, steps):
+    w, total = start[:], [0.0] * len(start)
+    for _ in range(steps):
+        for e, x in zip(errors(X, y, w), X):
+            for j in range(len(w)):
+                total[j] += 2 * e * x[j] / len(y)
+        w = [a - rate * g for a, g in zip(w, total)]
+    return w
+
+
+@faulty("gradient-descent", "stale")
+def errors_outside_the_loop(X, y, start, rate, steps):
+    w, e = start[:], errors(X, y, start)
+    for _ in range(steps):
+        w = [a - rate * 2 * dot(e, u) / len(y) for a, u in zip(w, zip(*X))]
+    return w
+
+
+def walk(X, y, w, rate, times):
+    for _ in times:
+        w = [a - rate * g for a, g in zip(w, gradient(X, y, w))]
+    return w
+
+
+@faulty("gradient-descent", "ascent")
+def uphill(X, y, start, rate, steps):
+    return walk(X, y, start, -rate, range(steps))
+
+
+@faulty("gradient-descent", "too many")
+def inclusive(X, y, start, rate, steps):
+    return walk(X, y, start, rate, range(steps + 1))
+
+
+@faulty("gradient-descent", "too few")
+def from_one(X, y, start, rate, steps):
+    return walk(X, y, start, rate, range(1, steps))
+
+
+@faulty("gradient-descent", "caller's start")
+def works_on_the_start(X, y, start, rate, steps):
+    w = start
+    for _ in range(steps):
+        for j, g in enumerate(gradient(X, y, w)):
+            w[j] -= rate * g
+    return w
+
+
+@faulty("gradient-descent", "rate were multiplied by 1/N")
+def divided_again(X, y, start, rate, steps):
+    return walk(X, y, start, rate / len(y), range(steps))
+
+
+@faulty("gradient-descent", "departs at step 2")
+def decaying(X, y, start, rate, steps):
+    for t in range(steps):
+        start = walk(X, y, start, rate / (t + 1), range(1))
+    return start
+
+
+# SGD
+
+
+def step(X, y, w, rate, rows, divisor):
+    total = [sum(2 * (dot(X[i], w) - y[i]) * X[i][j] for i in rows) for j in range(len(w))]
+    return [a - rate * g / divisor for a, g in zip(w, total)]
+
+
+def epoch(X, y, w, rate, order, size, divisor=len):
+    for i in range(0, len(order), size):
+        w = step(X, y, w, rate, order[i : i + size], divisor(order[i : i + size]))
+    return w
+
+
+@faulty("sgd", "divided by N")
+def over_all_rows(X, y, start, rate, order, batch_size):
+    return epoch(X, y, start, rate, order, batch_size, lambda rows: len(X))
+
+
+@convention("sgd", "sum")
+def batch_summed(X, y, start, rate, order, batch_size):
+    return epoch(X, y, start, rate, order, batch_size, lambda rows: 1)
+
+
+@faulty("sgd", "averaged twice")
+def mean_of_means(X, y, start, rate, order, batch_size):
+    return epoch(X, y, start, rate, order, batch_size, lambda rows: len(rows) ** 2)
+
+
+@faulty("sgd", "short last batch is dropped")
+def whole_batches_only(X, y, start, rate, order, batch_size):
+    for k in range(len(order) // batch_size):
+        start = step(X, y, start, rate, order[k * batch_size : (k + 1) * batch_size], batch_size)
+    return start
+
+
+@faulty("sgd", "divided by batch_size")
+def always_over_b(X, y, start, rate, order, batch_size):
+    return epoch(X, y, start, rate, order, batch_size, lambda rows: batch_size)
+
+
+@faulty("sgd", "shuffled apart")
+def only_x_shuffled(X, y, start, rate, order, batch_size):
+    return epoch([X[i] for i in order], y, start, rate, list(range(len(y))), batch_size)
+
+
+@faulty("sgd", "shuffles by itself")
+def two_shuffles(X, y, start, rate, order, batch_size, generator=random.Random(0)):  # noqa: B008
+    X, y = generator.sample(X, len(X)), generator.sample(y, len(y))
+    return epoch(X, y, start, rate, order, batch_size)
+
+
+@faulty("sgd", "all the data")
+def batch_unused(X, y, start, rate, order, batch_size):
+    return walk(X, y, start, rate, range(0, len(order), batch_size))
+
+
+# The lasso
+
+
+def cycle(X, y, update):
+    T, w = columns(X), [0.0] * len(X[0])
+    for _ in range(120):
+        for j, x in enumerate(T):
+            w[j] = 0.0
+            w[j] = update(-dot(x, errors(X, y, w)), dot(x, x))
+    return w
+
+
+@faulty("lasso", "ℓ2 for ℓ1")
+def squares_the_weights(X, y, lam):
+    return cycle(X, y, lambda rho, z: rho / (z + lam))
+
+
+@faulty("lasso", "step size")
+def threshold_is_lambda(X, y, lam):
+    eta, w = 0.5 / sum(dot(x, x) for x in X), [0.0] * len(X[0])
+    for _ in range(700):
+        w = [shrink(a - eta * g, lam) for a, g in zip(w, no_mean(X, y, w))]
+    return w
+
+
+@faulty("lasso", "column norm")
+def as_if_normalised(X, y, lam):
+    return cycle(X, y, lambda rho, z: shrink(rho, lam / 2))
+
+
+@faulty("lasso", "column norm")
+def divides_first(X, y, lam):
+    return cycle(X, y, lambda rho, z: shrink(rho / z, lam / 2))
+
+
+@faulty("lasso", "subgradient", None)
+def subgradient(X, y, lam):
+    eta, w = 0.5 / sum(dot(x, x) for x in X), [0.0] * len(X[0])
+    for t in range(1500):
+        signs = [(a > 0) - (a < 0) for a in w]
+        rate = eta / (1 + t / 100)
+        w = [a - rate * (g + lam * s) for a, g, s in zip(w, no_mean(X, y, w), signs)]
+    return w
+
+
+@convention("lasso", "scaled by 2")
+def lasso_two(X, y, lam):
+    return cycle(X, y, lambda rho, z: shrink(rho, lam) / z)
+
+
+@convention("lasso", "scaled by N")
+def lasso_n(X, y, lam):
+    return cycle(X, y, lambda rho, z: shrink(rho, len(y) * lam / 2) / z)
+
+
+@convention("lasso", "scaled by 2N")
+def lasso_two_n(X, y, lam):
+    return cycle(X, y, lambda rho, z: shrink(rho / len(y), lam) / (z / len(y)))
+
+
+@faulty("absolute-loss", "least squares")
+def still_squares(X, y):
+    return closed(X, y)
+
+
+@convention("logistic", "scaled by 1/2")
+def logistic_half_penalty(X, y, lam):
+    return logistic_newton(X, y, lam / 2)
+
+
+@convention("logistic", "no penalty")
+def logistic_plain(X, y):
+    return logistic_newton(X, y, 0)
+
+
+@faulty("logistic", "sign")
+def logistic_other_class(X, y, lam):
+    return logistic_newton(X, [1 - t for t in y], lam)
+
+
+@faulty("poisson", "penalty is left out")
+def poisson_unpenalised(X, y, lam):
+    return poisson_newton(X, y, 0)
