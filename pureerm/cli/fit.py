@@ -12,7 +12,7 @@ from pureerm.data.chunks import Chunk
 from pureerm.data.datasets import DATASETS, dataset_source
 from pureerm.data.reader import Reader
 from pureerm.data.roles import Request
-from pureerm.data.table import floats, open_text
+from pureerm.data.table import open_text
 from pureerm.errors import InputError
 from pureerm.show.facts import Outcome, facts
 from pureerm.show.summary import summary
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(summary(record, said))
     if job.plot:
-        _plot(outcome, job.plot, reader.roles.names[reader.roles.target or 0])
+        _plot(outcome, job.plot, reader)
     return 0
 
 
@@ -64,9 +64,9 @@ def _checked(reader: Reader, job: Job, progress: Progress) -> Iterator[Chunk]:
         yield chunk
 
 
-def _plot(outcome: Outcome, path: str, target: str) -> None:
-    from pureerm.show.figures import save_fit_plot  # it loads matplotlib
+def _plot(outcome: Outcome, path: str, reader: Reader) -> None:
+    from pureerm.show.figures import save_fit_plot
 
-    assert outcome.data is not None
-    X, y = floats(outcome.data.X.columns), floats([outcome.data.y]).T[0]
-    save_fit_plot(outcome.fits[0], X, y, path, target=target)
+    assert outcome.data is not None and reader.roles.target is not None
+    (X, y, _), target = outcome.data, reader.roles.names[reader.roles.target]
+    save_fit_plot(outcome.fits[0], X, y, path, target=target, classes=classes(reader))

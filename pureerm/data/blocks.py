@@ -19,6 +19,10 @@ class Block(NamedTuple):
     lines: Sequence[int]
     columns: Sequence[Sequence[str]]
 
+    def parts(self, size: int) -> Iterator["Block"]:
+        for n in range(0, len(self.lines), size):
+            yield Block(self.lines[n : n + size], [c[n : n + size] for c in self.columns])
+
 
 class Tally:
     """How many lines were passed over, and the first few."""

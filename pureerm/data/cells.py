@@ -37,7 +37,7 @@ _DATE = re.compile(
     r"|(?:\w+,? )?(?:\d\d?[-. ]*)?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[-., ]+\d"
 )
 _NEAR_NUMBER = re.compile(  # 5 kg, $5, (5), 1,234.5, 1.0D+03, inf, #DIV/0!; but not 2nd
-    r"(?:[^\w#]{0,3}|(?:USD|EUR|GBP|INR|CHF|Rs\.?|R\$) ?)\d(?:[\d.,'’_\s]*\d)?(?:[eEdD][-+]?\d+)?"
+    r"(?:[-+(<>≤≥~≈='’\"$€£¥₹. ]{0,3}|(?:USD|EUR|GBP|INR|CHF|Rs\.?|R\$) ?)\d(?:[\d.,'’_\s]*\d)?(?:[eEdD][-+]?\d+)?"
     r"(?!(?:st|nd|rd|th)$)\s?(?:[^\d\s]{1,12}|[ck]?m0|sq\.? ?ft)?"
     rf"|[-+]?(?i:inf|infinity|∞)|##+|{SPREADSHEET_ERROR}"
 )

@@ -4,9 +4,17 @@ import math
 from collections.abc import Callable
 from random import Random
 
-from pureerm.erm.features import as_inputs
 from pureerm.errors import InputError
-from pureerm.linalg import Matrix, MatrixLike, Scalar, Vector, VectorLike, as_count, as_vector
+from pureerm.linalg import (
+    Matrix,
+    MatrixLike,
+    Scalar,
+    Vector,
+    VectorLike,
+    as_count,
+    as_matrix,
+    as_vector,
+)
 from pureerm.linalg.scalars import as_scalar, to_float
 from pureerm.solvers.batches import seeded
 
@@ -92,7 +100,11 @@ def make_clusters(
     seed: int = 0,
 ) -> tuple[Matrix, Vector]:
     """Normal points about each of the centres in turn. y is the centre's position, from 0."""
-    random, means, deviation = seeded(seed), as_inputs(centres), _deviation(spread, "spread")
+    random, means, deviation = (
+        seeded(seed),
+        as_matrix(centres, "centres"),
+        _deviation(spread, "spread"),
+    )
     labels = [n % len(means) for n in range(as_count(N, "N"))]
     X = Matrix([random.gauss(to_float(m), deviation) for m in means[k]] for k in labels)
     return X, Vector(labels)

@@ -100,7 +100,8 @@ class _Sample:
                 is_detail = upper.filled == 2 and _EXPORT_DETAIL.match(upper.cells[0])
                 top = upper if upper.filled >= top.filled and not is_detail else top
         is_aside = not self._spans(top) and top.line + 1 not in (row.line for row in self.rows)
-        return None if is_aside else top
+        before = [row for row in self.above if row.line < top.line and row.filled > 1]
+        return None if is_aside or (0 in self.numeric and any(map(self._is_data, before))) else top
 
     def commented_header(self, block: Sequence[str], first: int, separator: str) -> Row | None:
         """NumPy and gnuplot write the names as a comment, just above the first row."""

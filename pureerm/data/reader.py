@@ -35,6 +35,8 @@ from pureerm.errors import InputError
 from pureerm.fitting.columns import Column, Features, Terms, require_size
 from pureerm.linalg import as_count
 
+CHUNK_CELLS = 2_000_000
+
 
 class Reader:
     """`chunks()` reads the file, once. After that, the attributes say what was found."""
@@ -55,12 +57,10 @@ class Reader:
 
     def chunks(self) -> Iterator[Chunk]:
         roles = self.roles
-        if self.request.expects == "classes" and roles.target is not None:
-            roles.categorical.add(roles.target)
         unsure = [
             j
             for j in roles.used
-            if j in roles.categorical or kind_of_column(self._first.columns[j]) != NUMBER
+            if self._must_have_levels(j) or kind_of_column(self._first.columns[j]) != NUMBER
         ]
         with ExitStack() as stack:
             blocks: Iterable[Block] = self._blocks
@@ -68,7 +68,10 @@ class Reader:
                 blocks = Spool(stack)
                 self._find_levels(blocks, self._survey(blocks, unsure))
             terms = self._terms()
-            for block in blocks:
+            # Many levels make a few characters of text into many numbers.
+            for block in chain.from_iterable(
+                b.parts(CHUNK_CELLS // len(terms.inputs)) for b in blocks
+            ):
                 if chunk := self._chunk(block, terms):
                     require_size(self.rows, sum(terms.degrees))
                     yield chunk
@@ -79,6 +82,10 @@ class Reader:
         """1, to leave out the baseline; but with no intercept, one column needs all its levels."""
         leading = next(k for k in self.roles.features if k in self.levels)
         return int(self.request.intercept or j != leading)
+
+    def _must_have_levels(self, j: int) -> bool:
+        is_class = j == self.roles.target and self.request.expects == "classes"
+        return is_class or j in self.roles.categorical
 
     def _survey(self, spool: Spool, unsure: Sequence[int]) -> list[int]:
         """Count the cells of these columns. Returns those that have levels."""
@@ -95,10 +102,10 @@ class Reader:
     def _has_levels(self, j: int, counts: Counter[str]) -> bool:
         roles, expects, name = self.roles, self.request.expects, quoted(self.roles.names[j])
         kind, is_feature = kind_of_column(counts), j not in (roles.target, roles.weights)
-        if kind == NUMBER and j not in roles.categorical:
+        if kind == NUMBER and not self._must_have_levels(j):
             return False
         reason = why_not_levels(counts, roles.chosen or not is_feature)
-        if j in roles.categorical and kind != MISSING:
+        if self._must_have_levels(j) and kind != MISSING:
             reason = f"more than {MAX_LEVELS:,} levels" * (len(counts) > MAX_LEVELS)
         if expects == "nothing" or j == roles.weights:
             reason = reason or "text, where this fit needs numbers"
@@ -110,6 +117,8 @@ class Reader:
         if reason and (roles.chosen or not is_feature or j in roles.categorical):
             example = next(filter(level_of, counts), None)
             remedy = "Choose another column"
+            if reason.startswith("text ") and is_feature:
+                remedy += ", or name it in --categorical to have a weight for each"
             if reason.startswith("dates"):
                 remedy = "Turn them into numbers, such as days since the first"
             raise InputError(
@@ -133,7 +142,7 @@ class Reader:
                         seen[text] = block.lines[n]
         for j, seen in first_lines.items():
             self._require_rows(len(seen))
-            if j not in roles.categorical or (j == roles.target and not self.request.categorical):
+            if j not in roles.categorical:
                 refuse_near_twins(roles.names[j], seen)
             baseline = roles.baselines.get(j)
             self.levels[j] = Levels(roles.names[j], list(seen), baseline, sort=j == roles.target)
@@ -250,7 +259,8 @@ class Reader:
             )
         remedy = "Correct it, or leave the cell empty if the value is missing."
         if NUMBER not in map(kind_of, row):
-            remedy += " If this line is a row of units or a second header, delete it."
+            remedy += " If this line is a row of units or a second header, delete it; "
+            remedy += "if it is the header, --skip the lines above it."
         return remedy
 
     def _require_rows(self, count: int) -> None:

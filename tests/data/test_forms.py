@@ -231,6 +231,7 @@ REFUSED = [
     (f"{HEADER}\n(m),,(USD)\n{BODY}", "line 2.*units"),
     (f"{HEADER}\n1,NA,3\nfoo,bar,baz\n{BODY}", "line 3.*'foo'"),
     (f"{HEADER}\n1,NA,3\n\nfoo,bar,baz\n{BODY}", "line 4.*'foo'"),
+    (f"1,NA,3\nfoo,bar,price\n{BODY}", "no column 'price'.*no header"),
     (CLEAN + "Total,10,4609.5\n", "line 6.*totals row"),
     (CLEAN + "1180.375,10,4609.5\n", "line 6.*totals row"),
     (with_column("who", "a", "b", "c", "d") + "TOTAL:,1,2,3\n", "line 6.*totals row"),
