@@ -6,6 +6,7 @@
 import math
 from collections.abc import Callable
 from itertools import islice
+from random import Random
 from typing import Any
 
 from pureerm.data.datasets import load_dataset
@@ -20,6 +21,7 @@ from pureerm.show.figures.canvas import (
     INK,
     RED,
     Figure,
+    Span,
     as_float,
     axes,
     dots,
@@ -103,14 +105,10 @@ class Explorer:
     def __init__(self, figure: Figure, walk: Walk, *, blind: bool = False) -> None:
         self.figure, self.walk, self.bowl, self.blind = figure, walk, walk.bowl, blind
         figure.explorer = self  # matplotlib holds its widgets weakly, and they die with us
-        bowl, stretch = self.bowl, seeded(walk.seed).uniform
+        bowl, random = self.bowl, seeded(walk.seed + 1)
         self.start = 0.0, bowl.y_mean - (bowl.y_spread or abs(bowl.y_mean) or 1)
-        # One side is stretched, so that the middle of the sliders does not give the answer away.
-        (w0, w1), (b0, b1) = bowl.window()
-        self.window = (
-            (w0, w1 + stretch(0.2, 0.5) * (w1 - w0)),
-            (b0, b1 + stretch(0.2, 0.5) * (b1 - b0)),
-        )
+        ws, bs = bowl.window()
+        self.window = _lopsided(ws, random), _lopsided(bs, random)
         self.headline = figure.text(0.5, 0.945, "", size=16, ha="center", va="center")
         self.message = figure.text(0.5, 0.025, "", size=10, ha="center", color="0.3")
         self._draw_pictures()
@@ -202,6 +200,7 @@ class Explorer:
         tick: Any = CheckButtons(
             box, ["step on standardised x"], [self.walk.standardise], useblit=False
         )
+        tick.set_frame_props({"sizes": [120]})
         tick.on_clicked(self._toggle)
         self.buttons["standardise"] = tick
 
@@ -250,6 +249,13 @@ class Explorer:
         self.data_axes.set_visible(not self.blind)
         self.contour_axes.set_visible(not self.blind)
         self.figure.canvas.draw_idle()
+
+
+def _lopsided(limits: Span, random: Random) -> Span:
+    """Stretched at one end, so that the middle of a slider does not give the answer away."""
+    low, high = limits
+    extra = random.uniform(0.2, 0.6) * (high - low)
+    return random.choice([(low - extra, high), (low, high + extra)])
 
 
 def _live_figure() -> Figure:

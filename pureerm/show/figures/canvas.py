@@ -91,7 +91,7 @@ def finish(ax: Axes, title: str, *names: str, legend: str | None = "best") -> Ax
 
 
 def log_scale(ax: Axes) -> None:
-    """A logarithmic y axis, once the curves are drawn. A short one is labelled 0.2, not 2 × 10⁻¹."""
+    """A logarithmic y axis, once the curves are drawn. A short one reads 0.2, not 2 × 10⁻¹."""
     from matplotlib.ticker import LogLocator, NullFormatter
 
     ax.set_yscale("log")

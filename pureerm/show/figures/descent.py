@@ -10,7 +10,6 @@ from pureerm.errors import InputError, ShapeError
 from pureerm.extensions.convexity import largest_stable_rate, mse_hessian
 from pureerm.fitting.least_squares import least_squares
 from pureerm.linalg import (
-    Matrix,
     MatrixLike,
     Scalar,
     Vector,

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pureerm.errors import InputError
+from pureerm.fitting.columns import Column, own_names
 from pureerm.linalg import Matrix, MatrixLike, VectorLike
+from pureerm.linalg.matrix import is_table
+from pureerm.linalg.scalars import as_items
 from pureerm.show.figures.canvas import (
     AS_TEXT,
     BLUE,
@@ -86,7 +89,7 @@ def save_fit_plot(
         if 0 < 10 * min(history) < max(history):
             log_scale(ax)
         ax.locator_params(axis="x", integer=True)
-        finish(ax, "The way down", "pass over the data", "objective")
+        finish(ax, "The objective during the fit", "pass over the data", "objective")
     save(main.figure, path)
 
 
@@ -106,9 +109,11 @@ class _View:
     def __init__(self, fit: Any, X: Any, y: Any, target: Any, classes: Sequence[str]) -> None:
         if not hasattr(fit, "predict") or not hasattr(fit, "terms"):
             raise InputError(f"fit must be like least_squares(X, y); got a {type(fit).__name__}.")
-        self.fit, inputs = fit, fit.terms.inputs
+        self.fit, inputs, target = fit, fit.terms.inputs, target or next(iter(own_names(y)), None)
         if hasattr(X, "loc") and set(inputs) <= set(getattr(X, "columns", ())):
             X = X[list(inputs)]  # a DataFrame is matched by name, as in `predict`
+        if hasattr(fit, "classes"):
+            y, classes = _class_numbers(y, fit.classes), classes or fit.classes
         self.points = points = Points(X, y, features=len(inputs), target=target)
         self.names = points.names if inputs == ("x1",) else list(map(as_label, inputs))
         model = getattr(fit, "model", "neural network")
@@ -118,7 +123,7 @@ class _View:
         K = len(self.predicted[0]) if self.is_softmax else 2 * ("logistic" in model)
         self.classes = [as_label(classes[k] if k < len(classes) else k) for k in range(K)]
         if K and not set(points.ys) <= set(range(K)):
-            raise InputError(f"y must hold the numbers of the fit's classes, from 0 to {K - 1}.")
+            raise InputError(f"y has a value that is none of the fit's {K} classes. Correct it.")
         if not K:
             self.predicted = [as_float(p, "a prediction") for p in self.predicted]
         self.is_surface = points.D == 2 and not K
@@ -220,7 +225,8 @@ class _View:
     def _class_label(self, k: int) -> str | None:
         if len(self.classes) > MAX_NAMED_CLASSES:
             return None
-        return f"{self.points.target} = {self.classes[k]}"
+        name = self.classes[k]
+        return name if name[:1].isalpha() else f"{self.points.target} = {name}"
 
     def _ticks(self, set_ticks: Any, **look: Any) -> None:
         if len(self.classes) <= MAX_NAMED_CLASSES:
@@ -228,6 +234,13 @@ class _View:
 
     def _by_class(self, predicted: Any) -> list[list[float]]:
         return [list(p) if self.is_softmax else [1 - p, p] for p in predicted]
+
+
+def _class_numbers(y: Any, labels: Sequence[Any]) -> list[int]:
+    """Each label's position among the fit's, or −1."""
+    found = y.fractions() if isinstance(y, Column) else as_items(y, "y")
+    found = [row[0] for row in found] if is_table(found) else found
+    return [labels.index(label) if label in labels else -1 for label in found]
 
 
 def _likeliest(p: list[float]) -> int:

@@ -135,9 +135,9 @@ def descent() -> Axes:
 
 @picture
 def rates() -> Axes:
-    axes, chosen = panels(2, 2), {"Too small": 0.01, "About right": 0.25, "Too large": 0.53}
+    axes, chosen = panels(2, 2), {"Too small": 0.01, "About right": 0.25, "Too large": 0.57}
     for ax, (verdict, rate) in zip(axes, chosen.items()):
-        figures.plot_descent(*demo_line(), rate=rate, steps=15, start=(-0.6, 3), ax=ax)
+        figures.plot_descent(*demo_line(), rate=rate, steps=10, start=(-0.6, 3), ax=ax)
         ax.set_title(f"{verdict}: η = {rate}")
     return figures.plot_rates(
         *demo_line(), rates=list(chosen.values()), start=(-0.6, 3), ax=axes[3]
