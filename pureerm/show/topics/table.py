@@ -1,0 +1,91 @@
+"""The table of topics, from topics.ini and slides.ini, and finding one by any of its names."""
+
+import re
+from collections.abc import Iterator
+from configparser import ConfigParser
+from difflib import get_close_matches
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from pureerm.errors import InputError
+
+
+class Topic(NamedTuple):
+    """topics.ini describes the fields."""
+
+    name: str
+    title: str
+    unit: str
+    formula: str
+    idea: str
+    code: str
+    example: str
+    test: str
+    also: str = ""
+    picture: str = ""
+
+    @property
+    def slides(self) -> list[str]:
+        """Each lecture's slides on it, as the docstrings cite them."""
+        found = {
+            course: [f'"{title}"' for title, names in lecture.items() if self.name in names]
+            for course, lecture in lectures().items()
+        }
+        return [f"{course}, {', '.join(titles)}" for course, titles in found.items() if titles]
+
+
+@cache
+def topics() -> dict[str, Topic]:
+    return {name: Topic(name, **fields) for name, fields in _read("topics.ini").items()}
+
+
+@cache
+def lectures() -> dict[str, dict[str, list[str]]]:
+    """For each course, its slides' titles in order, each with the names of its topics."""
+    return {
+        course: {title: names.split() for title, names in slides.items()}
+        for course, slides in _read("slides.ini").items()
+    }
+
+
+def find(words: str) -> Topic:
+    """A topic by its name, its title, another name, one of its functions or its slide's title."""
+    known: dict[str, str] = {}
+    for phrase, name in _phrases():
+        known.setdefault(_plain(phrase), name)
+    if not isinstance(words, str):
+        raise InputError(f'a topic is a name, such as "ridge"; got {words!r}.')
+    if (wanted := _plain(words)) in known:
+        return topics()[known[wanted]]
+    close = get_close_matches(wanted[:60], known, n=4, cutoff=0.7)
+    close += [phrase for phrase in known if len(wanted) > 2 and wanted in phrase]
+    near = list(dict.fromkeys(known[phrase] for phrase in close))[:5]
+    hint = f"Did you mean {' or '.join(near)}? " * bool(near)
+    raise InputError(f"no topic is called {words[:60]!r}. {hint}`pureerm explain` lists them all.")
+
+
+def _phrases() -> Iterator[tuple[str, str]]:
+    """What each topic may be called. Where two share a phrase, the earlier keeps it."""
+    every = topics().values()
+    yield from ((topic.name, topic.name) for topic in every)
+    for topic in every:
+        yield from (
+            (phrase, topic.name) for phrase in [topic.title, *topic.also.split(",")] if phrase
+        )
+    for topic in every:
+        yield from ((name, topic.name) for name in re.findall(r":(\w+)", topic.code))
+    for lecture in lectures().values():
+        yield from ((title, names[0]) for title, names in lecture.items())
+
+
+def _plain(phrase: str) -> str:
+    """Without case, spaces, punctuation or a plural's s."""
+    return re.sub(r"[\W_]", "", phrase.casefold()).removesuffix("s")
+
+
+def _read(name: str) -> dict[str, dict[str, str]]:
+    parser = ConfigParser(delimiters="=", interpolation=None)
+    parser.optionxform = str  # type: ignore[assignment, method-assign]  # titles keep their case
+    parser.read_string(files(__package__).joinpath(name).read_text("utf-8"))
+    return {section: dict(parser[section]) for section in parser.sections()}
