@@ -5,12 +5,15 @@ dependent if that is zero, or no larger than rounding in the columns that v comb
 Both sides of this test have the same units, and it treats every column of v alike.
 """
 
+import math
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from pureerm.fitting.precise import Precise
 from pureerm.fitting.refinement import IntegerSystem, decimal_digits
 from pureerm.fitting.sums import Centred
 from pureerm.linalg.vector import dot
@@ -149,10 +152,16 @@ class Dependence:
             return True
         v = [random.getrandbits(64) if j in exact else 0 for j in range(C.D + 1)]
         used = sorted({p for relation in exact.values() for p in relation.factors})
-        if used:
-            system = IntegerSystem([[C.row(p)[q] for q in used] for p in used])
-            t = system.solve_exactly([dot(C.row(p), v) for p in used])
-            v = [v_j * t.denominator for v_j in v]
-            for p, t_p in zip(used, t.numerators):
-                v[p] = -t_p
-        return C.square_of(v) == 0
+        if not used:
+            return C.square_of(v) == 0
+        system = IntegerSystem([[C.row(p)[q] for q in used] for p in used])
+        b, norms = [dot(C.row(p), v) for p in used], [math.isqrt(C.squares[p]) + 1 for p in used]
+
+        def may_be_zero(t: Precise) -> bool:
+            less = dict(zip(used, t.numerators))
+            remainder = [v_j * t.denominator - less.get(j, 0) for j, v_j in enumerate(v)]
+            return bool(C.square_of(remainder) <= dot(t.errors, norms) ** 2)
+
+        # A few rounds expose most false relations, long before the exact solution would.
+        *_, rough = islice(system.solutions(b), 8)
+        return may_be_zero(rough) and may_be_zero(system.solve_exactly(b))

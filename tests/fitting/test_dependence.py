@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from strategies import seeds
 
 from pureerm import Matrix, least_squares
+from pureerm.fitting.refinement import IntegerSystem
 
 units = st.sampled_from([1, 1e-12, 1e9, 1e-120])
 
@@ -105,6 +106,12 @@ def test_timestamps_are_left_alone(t):
 def test_exact_columns_that_differ_beyond_any_fixed_precision():
     X, y = [[n * 10**90, n * 10**90 + (n == 2)] for n in range(5)], [3, 1, 4, 1, 5]
     assert coefficients(least_squares(X, y)) == ridge_floats(X, y)
+
+
+def test_a_false_relation_is_exposed_without_an_exact_solve(monkeypatch):
+    monkeypatch.delattr(IntegerSystem, "solve_exactly")  # at a high degree it takes minutes
+    t = [1.75e9 + x for x in draw(Random(0), 20)]
+    assert least_squares(t, range(20), degree=8).rank == 9
 
 
 def test_a_constant_with_rounding_noise_gets_no_weight():
