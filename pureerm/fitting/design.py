@@ -16,6 +16,7 @@ from pureerm.fitting.equations import Equations
 from pureerm.fitting.fit import Fit, linear_scores
 from pureerm.fitting.gram import gram_matrix
 from pureerm.fitting.precise import Precise
+from pureerm.fitting.statistics import dependencies_of
 from pureerm.fitting.sums import sums_of
 from pureerm.linalg.vector import dot
 
@@ -113,8 +114,4 @@ class DesignFit(Fit):
     @property
     def dependencies(self) -> dict[str, tuple[str, ...]]:
         """For each dependent column, the columns that make it up. A constant one has none."""
-        names, relations = self.names, self._design.equations.dependence.relations
-        return {
-            names[j]: tuple(names[p] for p in sorted(relations[j].factors))
-            for j in sorted(relations)
-        }
+        return dependencies_of(self._design.equations)

@@ -30,6 +30,7 @@ class Family:
     """Scores have `point` bits after the point. Means are in units of 2^(scale − bits)."""
 
     K, scale = 2, 0
+    is_one_extreme: bool  # only one class, or only zero counts
 
     @property
     def pairs(self) -> list[tuple[int, int]]:
@@ -67,7 +68,7 @@ class Classes(Family):
     """y is one of the classes 0 to K − 1."""
 
     def __init__(self, y: Sequence[int], K: int) -> None:
-        self.y, self.K = y, K
+        self.y, self.K, self.is_one_extreme = y, K, len(set(y)) == 1
 
     def means(self, scores: Blocks, point: int, bits: int) -> Blocks:
         scores = [[0] * len(self.y), *scores]
@@ -103,6 +104,7 @@ class Counts(Family):
     def __init__(self, y: Column, intercept: bool) -> None:
         self.y, self._floats = y, _floats(y.numerators, y.denominator)
         scale = max(y.numerators).bit_length() - y.denominator.bit_length() + 1
+        self.is_one_extreme = not any(y.numerators)
         self.scale = scale if intercept else max(scale, 0)
 
     def means(self, scores: Blocks, point: int, bits: int) -> Blocks | None:

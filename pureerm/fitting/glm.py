@@ -18,7 +18,7 @@ from pureerm.fitting.plan import Plan, as_plan
 from pureerm.fitting.precise import Precise
 from pureerm.fitting.refinement import decimal_digits
 from pureerm.fitting.separation import require_variety
-from pureerm.fitting.statistics import _inverse_diagonal, square_root
+from pureerm.fitting.statistics import inverse_diagonal, square_root
 from pureerm.fitting.tracking import Tracker
 from pureerm.linalg import MatrixLike, Scalar, Vector, VectorLike
 from pureerm.linalg.scalars import to_float
@@ -96,7 +96,7 @@ class GlmFit(DesignFit):
         maps = zip(*(design.coefficients(unit).numerators for unit in units))
         unit = Fraction(2) ** (at.bits - self._estimation.family.scale)
         errors: list[float | None] = []
-        for a, known in list(zip(maps, _inverse_diagonal(design.equations)))[first:]:
+        for a, known in list(zip(maps, inverse_diagonal(design.equations)))[first:]:
             x = at.solve(a)
             variance = unit * Fraction(dot(a, x.numerators), x.denominator)
             errors.append(None if known is None else square_root(variance))
@@ -204,6 +204,8 @@ def estimate(estimation: Estimation) -> tuple[Precise, dict[str, Any]]:
 
 def null_deviance(estimation: Estimation) -> float:
     design, family = estimation.design, estimation.family
+    if design.intercept and family.is_one_extreme:
+        return 0.0
     scores = Precise.exactly(family.baseline() if design.intercept else [0] * (family.K - 1))
     blocks = [[s] * len(design.rows) for s in scores.numerators]
     return 2 * family.loss(blocks, scores.denominator)

@@ -28,7 +28,8 @@ def descend_likelihood(estimation: Estimation) -> tuple[Precise, dict[str, Any]]
     is_count = isinstance(family, Counts)
     # Counts start from their mean, since eˢ makes the way there from 1 a steep one.
     offset = family.baseline()[0] if is_count and intercept and plan.rate is None else 0.0
-    bend = max(Fraction(sum(y)) / N, Fraction(not intercept)) if is_count else Fraction(1, 4)
+    mean = scale_of(design.examples.y).mean
+    bend = max(mean, Fraction(not intercept)) if is_count else Fraction(1, 4)
     scales = [
         AS_GIVEN if plan.rate else scale_of(x, centre=intercept, lam=2 * lam / bend) for x in X
     ]

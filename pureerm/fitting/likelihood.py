@@ -49,22 +49,24 @@ class Likelihood:
 
     def minimiser(self, report: Callable[[Precise], Precise], tracker: Tracker) -> "Point":
         """The minimiser, with errors so small that each entry of `report(θ)` is sure."""
-        theta = [0] * len(self.sizes)
+        theta, bits = [0] * len(self.sizes), _FIRST_BITS
         if self.design.intercept:
-            one = 1 << _FIRST_BITS + self.spare_bits
+            one = 1 << bits + self.spare_bits
             theta[:: self.width] = (int(Fraction(s) * one) for s in self.family.baseline())
-        points = self._newton(Point(self, theta, _FIRST_BITS), report)
+        points = self._newton(Point(self, theta, bits), report)
         return tracker.follow(points, Point.value, lambda at: at.errors is not None)
 
     def _newton(self, at: "Point", report: Callable[[Precise], Precise]) -> Iterator["Point"]:
-        may_not_exist, steps = not self.lam, 0
+        may_not_exist, steps, doubts = not self.lam, 0, 0
         if not at.theta:
             at.errors = []
         yield at
         while True:
             step, blur = at.step, dot(self.sizes, at.bound(self.noise))
             reach = max(max(map(abs, s)) for s in self.scores(step))  # the most that a score moves
-            is_blurred = blur << 20 > max(at.one, reach)
+            # A step that dwarfs the blur is worth taking, but not if the blur keeps coming back.
+            doubts = doubts + 1 if blur << 20 > at.one else 0
+            is_blurred = doubts > 2 or blur << 20 > max(at.one, reach)
             is_running_off = steps >= _SUSPICIOUS_STEPS and 4 * reach > at.one
             if may_not_exist and (is_blurred or is_running_off):
                 require_minimiser(self.design, self.family, at.scores)
@@ -140,7 +142,7 @@ class Point:
     def sharpened(self) -> "Point":
         if self.bits >= _MOST_BITS:
             raise ConvergenceError(
-                f"the objective is so flat that {_MOST_BITS:,} bits cannot locate its minimum: "
+                f"the objective is so flat that {self.bits:,} bits cannot locate its minimum: "
                 "some weight matters only to rows that are fitted perfectly. Use a larger lam."
             )
         return Point(self.J, [t << self.bits for t in self.theta], 2 * self.bits)

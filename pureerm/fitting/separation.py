@@ -25,7 +25,7 @@ def require_minimiser(design: Design, family: Family, scores: Blocks) -> None:
     if not any(is_free for *_, is_free in margins):
         return
     if all(is_free and scores[k][n] > scores[j][n] for n, k, j, is_free in margins):
-        _refuse(family, "the features", len(design.rows), len(design.rows))
+        _refuse(family, "the features", len(design.rows), len(design.rows), True)
     # Equal rows say the same, and tables of categories are full of them.
     keys = [(design.rows[n], k, j, is_free) for n, k, j, is_free in margins]
     distinct = list(dict.fromkeys(keys))
@@ -35,17 +35,19 @@ def require_minimiser(design: Design, family: Family, scores: Blocks) -> None:
     gains = {key: -r for key, r in zip(distinct, residuals.numerators) if r}
     if gains and all(gain > 0 and is_free for (*_, is_free), gain in gains.items()):
         rows = {n for (n, *_), key in zip(margins, keys) if key in gains}
-        _refuse(family, _culprits(design, d.numerators), len(rows), len(design.rows))
+        _refuse(
+            family,
+            _culprits(design, d.numerators),
+            len(rows),
+            len(design.rows),
+            len(gains) == len(A),
+        )
 
 
 def require_variety(family: Family) -> None:
     """The intercept is never penalised, so no λ keeps it finite if y is all of one extreme."""
-    if isinstance(family, Counts):
-        problem = "every count is 0" * (not any(family.y.numerators))
-    else:
-        classes = {k for _, k, _, _ in family.margins()}
-        problem = "y has only one class" * (len(classes) < 2)
-    if problem:
+    if family.is_one_extreme:
+        problem = "every count is 0" if isinstance(family, Counts) else "y has only one class"
         raise NoMinimiserError(
             f"{problem}, so no finite intercept is best: the loss keeps falling as it runs off. "
             "A penalty lam does not help, as it leaves the intercept free. Add other outcomes."
@@ -65,17 +67,17 @@ def _culprits(design: Design, d: Sequence[int]) -> str:
     return "the column" + "s" * (len(used) > 1) + " " + ", ".join(map(repr, used))
 
 
-def _refuse(family: Family, columns: str, rows: int, N: int) -> NoReturn:
+def _refuse(family: Family, columns: str, rows: int, N: int, is_complete: bool) -> NoReturn:
     if isinstance(family, Counts):
         cause = (
             f"{columns} can separate a group of zero counts ({rows:,} of {N:,} rows) from the rest"
         )
-    elif rows == N and family.K == 2:
-        cause = f"{columns} can separate the two classes completely"
+    elif is_complete:
+        cause = f"{columns} can separate the classes completely"
     else:
         cause = (
-            f"{columns} can separate the classes, at least in part: a boundary has {rows:,} of the "
-            f"{N:,} rows on their own side, and none on the wrong one"
+            f"{columns} can separate the classes at least in part, improving the fit to {rows:,} "
+            f"of the {N:,} rows and harming none"
         )
     raise NoMinimiserError(
         f"no finite weights minimise the loss, because {cause}. With such separation the loss "

@@ -46,19 +46,19 @@ class SoftmaxFit:
         history: Sequence[Scalar],
         converged: bool = True,
     ) -> None:
-        self._estimation, self._blocks = estimation, by_class(coefficients, len(classes))
+        self._estimation, self.coefficients = estimation, by_class(coefficients, len(classes))
         self.classes, self.lam, self.method = tuple(classes), lam, method
         self.history, self.converged = tuple(history), converged
         examples, self.has_intercept = estimation.design.examples, estimation.design.intercept
         self.terms, self.names, self.rows = examples.terms, examples.terms.names, examples.N
-        table = matrix_of(block.rounded() for block in self._blocks)
+        table = matrix_of(block.rounded() for block in self.coefficients)
         self.intercepts: Vector = table[:, 0]
         self.weights: Matrix = table[:, 1:]
 
     def scores(self, X: MatrixLike) -> Matrix:
         """A row of K scores for each row of X."""
         columns = terms_of(X, self.terms)
-        return matrix_of(linear_scores(block, columns).rounded() for block in self._blocks).T
+        return matrix_of(linear_scores(block, columns).rounded() for block in self.coefficients).T
 
     def predict(self, X: MatrixLike) -> Matrix:
         """A row of K probabilities for each row of X, in the order of `classes`."""
@@ -72,7 +72,7 @@ class SoftmaxFit:
     def deviance(self) -> float:
         """Twice the negative log-likelihood."""
         X = self._estimation.design.examples.X
-        first, *rest = (linear_scores(block, X) for block in self._blocks)
+        first, *rest = (linear_scores(block, X) for block in self.coefficients)
         scores = [[s - s_0 for s, s_0 in zip(k.numerators, first.numerators)] for k in rest]
         return 2 * self._estimation.family.loss(scores, first.denominator)
 
@@ -84,7 +84,7 @@ class SoftmaxFit:
     @property
     def objective(self) -> float:
         """deviance/2 + λ‖W‖²."""
-        W = [w for block in self._blocks for w in block.fractions()[1:]]
+        W = [w for block in self.coefficients for w in block.fractions()[1:]]
         return self.deviance / 2 + to_float(Fraction(self.lam) * dot(W, W))
 
     def __repr__(self) -> str:

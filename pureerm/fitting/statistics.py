@@ -35,13 +35,7 @@ class LeastSquaresFit(Fit):
     @cached_property
     def dependencies(self) -> dict[str, tuple[str, ...]]:
         """For each dependent column, the columns that make it up. A constant one has none."""
-        if self._equations.rank == len(self.weights):
-            return {}
-        names, relations = self.names, self._equations.dependence.relations
-        return {
-            names[j]: tuple(names[p] for p in sorted(relations[j].factors))
-            for j in sorted(relations)
-        }
+        return dependencies_of(self._equations)
 
     @cached_property
     def residuals(self) -> Vector:
@@ -83,7 +77,7 @@ class LeastSquaresFit(Fit):
         if self.lam or not self.converged or self.rows <= self.rank:
             return (None,) * (len(self.weights) + self.has_intercept)
         variance = self._squared_error / (self.rows - self.rank)
-        factors = _inverse_diagonal(self._equations)[not self.has_intercept :]
+        factors = inverse_diagonal(self._equations)[not self.has_intercept :]
         return tuple(None if f is None else square_root(variance * f) for f in factors)
 
     @cached_property
@@ -99,13 +93,22 @@ class LeastSquaresFit(Fit):
         return x if self.exact else to_float(x)
 
 
+def dependencies_of(equations: Equations) -> dict[str, tuple[str, ...]]:
+    if equations.rank == equations.C.D:
+        return {}
+    names, relations = equations.C.raw.terms.names, equations.dependence.relations
+    return {
+        names[j]: tuple(names[p] for p in sorted(relations[j].factors)) for j in sorted(relations)
+    }
+
+
 def square_root(x: Fraction) -> float:
     """√x, even where x itself is beyond the range of floats."""
     with decimal_digits(40):
         return to_float(Fraction((Decimal(x.numerator) / x.denominator).sqrt()))
 
 
-def _inverse_diagonal(equations: Equations) -> list[Fraction | None]:
+def inverse_diagonal(equations: Equations) -> list[Fraction | None]:
     """The diagonal of (XᵀSX)⁻¹ for the design matrix, with None for undetermined weights."""
     C, dependence = equations.C, equations.dependence
     with decimal_digits(dependence.digits):

@@ -40,7 +40,7 @@ def least_vertex(
     columns = list(zip(*rows))
     if not columns:
         return report(Precise([], [], 1)), Precise.exactly(y)
-    spreads, typical = [_typical(x) for x in columns], _typical(y)
+    spreads, size = [_typical(x) for x in columns], _typical(y)
     start: list[Any] = [0] * len(columns)
     for digits in _DIGITS:
         number = float if digits == _FLOAT_DIGITS else Decimal
@@ -48,9 +48,9 @@ def least_vertex(
             try:
                 Z = list(zip(*(_divided(x, s, number) for x, s in zip(columns, spreads))))
                 noise = number(10) ** -(digits * 7 // 10)
-                targets = _untied(_divided(y, typical, number), noise, number)
+                targets = _untied(_divided(y, size, number), noise, number)
                 vertices = _vertices(Z, targets, list(map(number, start)), 100 * noise)
-                vertex = _follow(vertices, tracker, typical * unit)
+                vertex = _follow(vertices, tracker, size * unit)
             except (OverflowError, ZeroDivisionError, SingularError):
                 continue
         if vertex.is_least and all(Decimal(w).is_finite() for w in vertex.weights):
