@@ -38,7 +38,7 @@ class Tally:
 class Blocks:
     """Iterating reads the file, once. `comments` are those among the rows."""
 
-    def __init__(self, lines: Lines, skip: int, header: bool | None) -> None:
+    def __init__(self, lines: Lines, skip: int, header: bool | None, target: str) -> None:
         self._lines, self.comments = lines, Tally()
         block = lines.block(20)
         while block and (lines.count <= skip + 20 or is_comment(block[-1])):
@@ -48,7 +48,7 @@ class Blocks:
             block = block[max(0, skip - (lines.count - len(more) - len(block))) :] + more
         first = lines.count - len(block) + 1
         block, first = block[max(0, skip + 1 - first) :], max(first, skip + 1)
-        self.layout: Layout = find_layout(block, first, header)
+        self.layout: Layout = find_layout(block, first, header, target)
         start = self.layout.start - first
         while (
             start

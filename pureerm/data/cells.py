@@ -6,6 +6,7 @@ it has, so patterns are matched against those.
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
@@ -37,7 +38,8 @@ _DATE = re.compile(
     r"|(?:\w+,? )?(?:\d\d?[-. ]*)?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*[-., ]+\d"
 )
 _NEAR_NUMBER = re.compile(  # 5 kg, $5, (5), 1,234.5, 1.0D+03, inf, #DIV/0!; but not 2nd
-    r"(?:[-+(<>≤≥~≈='’\"$€£¥₹. ]{0,3}|(?:USD|EUR|GBP|INR|CHF|Rs\.?|R\$) ?)\d(?:[\d.,'’_\s]*\d)?(?:[eEdD][-+]?\d+)?"
+    r"(?:[-+(<>≤≥~≈='’\"$€£¥₹. ]{0,3}|(?:USD|EUR|GBP|INR|CHF|Rs\.?|R\$) ?)"
+    r"\d(?:[\d.,'’_\s]*\d)?(?:[eEdD][-+]?\d+)?"
     r"(?!(?:st|nd|rd|th)$)\s?(?:[^\d\s]{1,12}|[ck]?m0|sq\.? ?ft)?"
     rf"|[-+]?(?i:inf|infinity|∞)|##+|{SPREADSHEET_ERROR}"
 )
@@ -117,7 +119,7 @@ def as_numbers(
     return Column(numerators, denominator, float, rounded), missing
 
 
-def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> str:
+def decimal_mark(columns: Iterable[Sequence[str]], lines: Sequence[int], separator: str) -> str:
     """The mark of most cells that leave no doubt, as 1,5 and 0.125 do and 1,234 does not."""
     marked = [
         (column, cells)
@@ -135,11 +137,22 @@ def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> str:
     always = all(len(cells) == [*map(kind_of, column)].count(NUMBER) for column, cells in marked)
     if separator == ";" and always and not all(cell.endswith("00") for cell in cells):
         return mark
-    cell = next(cell for cell in cells if mark in cell)
+    column, cell = next((column, c) for column, cells in marked for c in cells if mark in c)
+    line = lines[[text.strip() for text in column].index(cell)]
     raise InputError(
-        f"{quoted(cell)} may have a decimal mark or a thousands separator, and no other cell "
-        f"tells which. Pass --decimal {mark} for the first, or save the file without the second."
+        f"line {line:,}: {quoted(cell)} may have a decimal mark or a thousands separator, and no "
+        f"other cell tells which. If it is a decimal, pass --decimal {mark} and if not, save the "
+        "file without thousands separators."
     )
+
+
+def tidied(text: str) -> str:
+    """One spelling for text that looks the same: accents composed, and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def folded(name: str) -> str:
+    return tidied(name).casefold()
 
 
 def quoted(text: str, most: int = 40) -> str:

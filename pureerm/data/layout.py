@@ -10,6 +10,7 @@ from pureerm.data.cells import (
     NEAR_NUMBER,
     NUMBER,
     TEXT,
+    folded,
     kind_of,
     kind_of_column,
     quoted,
@@ -34,14 +35,19 @@ class Layout(NamedTuple):
     titles: Sequence[int]  # the lines above the table that are not part of it
 
 
-def find_layout(block: Sequence[str], first: int, header: bool | None) -> Layout:
-    """`block` starts at line `first`. `header` says if the first row is one; None is to look."""
+def find_layout(block: Sequence[str], first: int, header: bool | None, target: str) -> Layout:
+    """`block` starts at line `first`. `header` says if the first row is one; None is to look.
+
+    The name of the `target` settles which row is the header, where several could be.
+    """
     lines = [line for line in block if line.strip(" \t,;|") and not is_comment(line)]
     if not lines:
         raise InputError(
             "the file is empty" + ", but for comments" * any(map(is_comment, block))
             + f", after line {first - 1:,}" * (first > 1) + ". Give a table with rows of data."
         )  # fmt: skip
+    if re.match(r'\s*(\[?\s*\{\s*("|$)|\[\s*(\[|$)|<[?!])', lines[0][:100]):
+        raise InputError("the file is JSON or markup, not a table. Export it as CSV.")
     size = min(SAMPLE_ROWS, max(8, SAMPLE_SIZE // max(map(len, lines[:SAMPLE_ROWS]))))
     separator = find_separator(lines[:size])
     rows = list(islice(rows_of(block, first, separator, ['"']), size))
@@ -55,7 +61,11 @@ def find_layout(block: Sequence[str], first: int, header: bool | None) -> Layout
     if header is not None:
         top = rows[0] if header else None
     else:
-        top = table.header() or table.commented_header(block, first, separator)
+        top = (
+            table.row_naming(target)
+            or table.header()
+            or table.commented_header(block, first, separator)
+        )
     if top is None:
         start = rows[0].line if header is False else table.start_without_header()
         return Layout(separator, width, None, 0, start, [r.line for r in rows if r.line < start])
@@ -63,8 +73,15 @@ def find_layout(block: Sequence[str], first: int, header: bool | None) -> Layout
     if not below:
         raise InputError(f"the file has a header on line {top.line:,}, but no rows of data.")
     names = table.names(top, separator, block[below[0].line - first])
-    titles = [row.line for row in rows if row.line < top.line]
-    return Layout(separator, len(names), names, top.line, below[0].line, titles)
+    titles = [row for row in rows if row.line < top.line]
+    for row in titles:
+        kinds = list(map(kind_of, row.cells))
+        if row.filled > 1 and kinds[0] == NUMBER and {NUMBER, MISSING}.issuperset(kinds):
+            raise InputError(
+                f"line {row.line:,} is a row of numbers, but line {top.line:,} is a header. "
+                f"Keep one table in the file, or pass --skip {top.line - 1} for the lower one."
+            )
+    return Layout(separator, len(names), names, top.line, below[0].line, [r.line for r in titles])
 
 
 class _Sample:
@@ -79,6 +96,14 @@ class _Sample:
         self.numeric = [j for j, c in enumerate(self.columns) if kind_of_column(c) == NUMBER]
         data = next(filter(self._is_plainly_data, rows), self.body[0])
         self.above = [row for row in rows if row.line < data.line]
+
+    def row_naming(self, target: str) -> Row | None:
+        """The last row above the data with this name over a column of numbers, and no gaps."""
+        for row in reversed(self.above) if kind_of(target) == TEXT else ():
+            names = [folded(row.cells[j]) for j in self.numeric if row.fits(self.width)]
+            if folded(target) in names and row.filled >= max(2, self.width - 1):
+                return row
+        return None
 
     def header(self) -> Row | None:
         """The last row above the data that reads as names, or a fuller one just above that."""
@@ -100,8 +125,7 @@ class _Sample:
                 is_detail = upper.filled == 2 and _EXPORT_DETAIL.match(upper.cells[0])
                 top = upper if upper.filled >= top.filled and not is_detail else top
         is_aside = not self._spans(top) and top.line + 1 not in (row.line for row in self.rows)
-        before = [row for row in self.above if row.line < top.line and row.filled > 1]
-        return None if is_aside or (0 in self.numeric and any(map(self._is_data, before))) else top
+        return None if is_aside else top
 
     def commented_header(self, block: Sequence[str], first: int, separator: str) -> Row | None:
         """NumPy and gnuplot write the names as a comment, just above the first row."""

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from pureerm.data.cells import DATE, NO_VALUE, kind_of_column, listed, quoted
-from pureerm.data.roles import tidied
+from pureerm.data.cells import DATE, NO_VALUE, kind_of_column, listed, quoted, tidied
 from pureerm.errors import InputError
 from pureerm.fitting.columns import MAX_UNKNOWNS, Column
 

@@ -15,7 +15,9 @@ BLOCK = 1 << 18  # characters read at a time
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
-_COMMENT = re.compile(rf"\s*(?:(?!{SPREADSHEET_ERROR})#|// |% [^,;\t|]*$|```)")
+_COMMENT = re.compile(  # also a code fence, and a rule under the header
+    rf"(?!{SPREADSHEET_ERROR})#|// |% [^,;\t|]*$|```|(?=[|:+ ]*[-=]{{3}})[-=|:+ ]+$"
+)
 _NOT_TEXT = (
     "If it is a spreadsheet or another binary file, export it as CSV. If it is text in another "
     "encoding, name that with --encoding, such as cp1252 or utf-16."
@@ -79,7 +81,7 @@ class Lines:
 
 
 def is_comment(line: str) -> bool:
-    return bool(_COMMENT.match(line))
+    return bool(_COMMENT.match(line.lstrip(" ")))
 
 
 def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:

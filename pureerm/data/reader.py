@@ -45,7 +45,8 @@ class Reader:
         if request.decimal not in (None, ".", ","):
             raise InputError(f"decimal is {request.decimal!r}. Use '.' or ','.")
         self.request, self._degree, self.mark = request, as_degree(request.degree), request.decimal
-        blocks = Blocks(Lines(file), as_count(request.skip, "skip", least=0), request.header)
+        skip = as_count(request.skip, "skip", least=0)
+        blocks = Blocks(Lines(file), skip, request.header, str(request.target or "y"))
         self.layout, self.comments, rest = blocks.layout, blocks.comments, without_totals(blocks)
         self._first = next(rest)
         self._blocks = chain([self._first], rest)
@@ -223,7 +224,7 @@ class Reader:
                 self.layout.separator,
             )
             if "," in text or ("." in text and separator == ";"):
-                self.mark = decimal_mark(block.columns, separator)
+                self.mark = decimal_mark(block.columns, block.lines, separator)
             elif "." in text:
                 self.mark = "."
 

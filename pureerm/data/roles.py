@@ -1,12 +1,11 @@
 """Which column is the target, which are features, and which are left out."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from pureerm.data.cells import listed, quoted
+from pureerm.data.cells import folded, listed, quoted
 from pureerm.data.layout import Layout, counts_from
 from pureerm.errors import InputError
 
@@ -44,7 +43,7 @@ class Roles:
         self._has_header = layout.names is not None
         self._positions: dict[str, list[int]] = {}
         for j, name in enumerate(self._written):
-            self._positions.setdefault(_folded(name), []).append(j)
+            self._positions.setdefault(folded(name), []).append(j)
         self._repeats = Counter(self._written)
         self.names = [
             name if name and self._repeats[name] == 1 else f"{name}[{j + 1}]"
@@ -69,7 +68,7 @@ class Roles:
 
     def find(self, key: Key) -> int:
         """By name; failing that, by name in any case; failing that, by position."""
-        alike = self._positions.get(_folded(key), []) if isinstance(key, str) else []
+        alike = self._positions.get(folded(key), []) if isinstance(key, str) else []
         found = [j for j in alike if self._written[j] == key] or alike
         if len(found) > 1:
             raise self._repeated(found)
@@ -83,14 +82,14 @@ class Roles:
         """People also write one key for a list of one, and `a,b` for `a b`."""
         found = []
         for key in keys if isinstance(keys, Iterable) and not isinstance(keys, str) else [keys]:
-            if isinstance(key, str) and "," in key and _folded(key) not in self._positions:
+            if isinstance(key, str) and "," in key and folded(key) not in self._positions:
                 found += [self.find(part.strip()) for part in key.split(",") if part.strip()]
             else:
                 found.append(self.find(key))
         return found
 
     def _no_feature(self, j: int, cells: Sequence[str]) -> str:
-        name = re.sub(r"[\W_]", "", _folded(self._written[j]))
+        name = re.sub(r"[\W_]", "", folded(self._written[j]))
         if not self._written[j]:
             return "no name"
         if name in _ROW_NAMES and len(set(cells)) == len(cells):
@@ -120,7 +119,7 @@ class Roles:
             features = [j for j in features if j not in self.left_out]
             for j in features:
                 if self._repeats[self._written[j]] > 1:
-                    raise self._repeated(self._positions[_folded(self._written[j])])
+                    raise self._repeated(self._positions[folded(self._written[j])])
             return features
         features = self.find_all(request.features)
         for j in features:
@@ -143,12 +142,3 @@ class Roles:
             f"the name {quoted(self._written[positions[0]])} is repeated, in columns "
             f"{listed([str(j + 1) for j in positions])}. Rename them, or choose by position."
         )
-
-
-def tidied(text: str) -> str:
-    """One spelling for text that looks the same: accents composed, and single plain spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _folded(name: str) -> str:
-    return tidied(name).casefold()

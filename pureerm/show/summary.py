@@ -8,6 +8,7 @@ from pureerm.show.facts import Record
 
 MOST_COLUMNS = 12  # a path of more weights is shown by how many are not zero
 
+_EVERY_DIGIT = "closed form", "conditions checked", "last digit"  # in a method that is sure of them
 _MEASURES = {
     "r_squared": "R²",
     "rmse": "RMSE",
@@ -56,8 +57,7 @@ def _weights(record: Record) -> list[str]:
             weights, [["intercept", *map(_number, intercept.values())]] * has_intercept
         )
     names = ["intercept"] * has_intercept + list(weights)
-    # Only a direct method is sure of all the digits of a float.
-    digits = 17 if record["method"] == "closed form" or "checked" in record["method"] else 8
+    digits = 17 if any(phrase in record["method"] for phrase in _EVERY_DIGIT) else 8
     columns = [
         names,
         [_number(w, digits) for w in [intercept] * has_intercept + [*weights.values()]],
