@@ -60,9 +60,8 @@ def hessian(f: Function, x: VectorLike) -> Matrix:
     e = identity(len(x))
 
     def along(u: Vector) -> Estimate:
-        return estimate_derivative(
-            lambda t: _as_value(f(x + t * u), "f(x)"), 0 * pure[0].h, order=2
-        )
+        zero = 0 * pure[0].h  # a Fraction if f is exact
+        return estimate_derivative(lambda t: _as_value(f(x + t * u), "f(x)"), zero, order=2)
 
     def by_entry(i: int) -> Estimate:
         return estimate_derivative(lambda t: _values(f, x, i, t)[0], x[i], order=2)

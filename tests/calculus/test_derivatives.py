@@ -34,6 +34,7 @@ def test_the_lecture_squares_each_entry():
 
 def test_partial_derivative_moves_one_entry():
     assert partial_derivative(lambda x: x[0] * x[1] ** 2, [2, 3], 1) == 12
+    assert partial_derivative(lambda x: x[0] * x[1] ** 2, [2, 3], 0) == 9
     with pytest.raises(PureermError, match="Count from 0"):
         partial_derivative(sum, [2, 3], 2)
 
