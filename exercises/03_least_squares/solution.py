@@ -6,7 +6,6 @@ A matrix arrives as a list of rows. If you import NumPy it arrives as an array i
 import math
 
 from pureerm import Matrix, Vector, solve
-from pureerm.data.datasets import load_dataset
 
 STUDENT_ID = ""  # it decides your numbers in the written questions
 
@@ -84,6 +83,8 @@ linear_models = {"a", "c", "e"}  # SOLUTION
 
 
 if __name__ == "__main__":
+    from pureerm import load_dataset
+
     X, y = load_dataset("sine")
     t, y = [x[0] for x in X], list(y)
     print(" K  training  held out")

@@ -15,6 +15,7 @@ from pureerm.verify.runner import Child
 from pureerm.verify.suite import Outcome, Suite
 from pureerm.verify.values import Parts, exact, flat, rounded
 
+RUNAWAYS = ("RecursionError", "MemoryError")  # slow to reach, and the next case would too
 CALLS_IN_BUDGET = 2  # all the cases of a question may take as long as this many slow calls
 
 
@@ -72,6 +73,8 @@ class Attempts:
                 outcomes.append(Outcome(error="it is too slow to finish the cases", stopped=True))
             else:
                 outcomes.append(self.child.call(function, case.arguments, **options))
+            if (outcomes[-1].error or "").startswith(RUNAWAYS):
+                outcomes[-1] = outcomes[-1]._replace(stopped=True)
             if outcomes[-1].stopped:
                 self._stopped.add(question.name)
                 break

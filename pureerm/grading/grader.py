@@ -41,7 +41,7 @@ class Grader:
         """With `ids`, written answers are marked for one of those, whatever the file claims."""
         assignment, notes, student = self.assignment, list(submission.notes), ""
         styles = ["lists", "matrix"]
-        if assignment.numpy and submission.imports("numpy"):
+        if assignment.numpy and submission.uses_numpy:
             styles = ["numpy", *styles] if find_spec("numpy") else styles
             notes += ["NumPy is allowed, but it is not installed here."] * ("numpy" not in styles)
         running = sandbox(assignment, submission, self.hidden)

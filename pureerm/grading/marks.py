@@ -1,5 +1,6 @@
 """From the verifier's report to a share of the points, and the words that go with it."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -107,6 +108,8 @@ def _is_choice(expected: Any) -> bool:
 def _as_meant(written: Any, right: Any) -> Any:
     """A written answer in the form of the right one: "3/4" for a number, "yes" for True."""
     if isinstance(right, (set, frozenset)):
+        if isinstance(written, str) and all(len(str(item)) == 1 for item in right):
+            written = re.findall(r"\w", written.replace(" and ", ""))  # "a, c" or "ac"
         return sorted(comparable(written if is_list(written) else [written]), key=str)
     if is_list(written):
         return [_as_meant(item, (flat(comparable(right)) or [""])[0]) for item in written]

@@ -37,6 +37,7 @@ def prove(assignment: Assignment, *, seeds: int = SEEDS) -> Iterator[Claim]:
         yield starter_in_step(assignment)
         yield starter_fails(graders[0])
         yield mistakes_caught(graders)
+        yield mistakes_cost_once(graders[0])
         yield variants_work(assignment)
         yield documented(assignment)
 
@@ -82,6 +83,17 @@ def mistakes_caught(graders: list[Grader]) -> Claim:
             count += len({mistake.name for mistake in question.known_mistakes()})
             faults += [fault for grader in graders for fault in _code_faults(question, grader)]
     return Claim(f"each of {count} known mistakes is caught", list(dict.fromkeys(faults)))
+
+
+def mistakes_cost_once(grader: Grader) -> Claim:
+    faults, path = [], grader.assignment.folder / "solution.py"
+    solution = read_submission(path)
+    for name in [q.name for q in grader.assignment.questions if isinstance(q, Code)][:-1]:
+        result = grader.grade(solution._replace(source=f"{solution.source}\ndel {name}"))
+        for score in result.scores:
+            if score.points < score.maximum and score.name != name:
+                faults.append(f"without {name}, {score.name} fails too. Does it need stand_in=?")
+    return Claim("a missing function costs no other question", faults)
 
 
 def variants_work(assignment: Assignment) -> Claim:

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from pureerm.grading.assignment import PACKAGE, Assignment
@@ -14,9 +15,11 @@ from pureerm.grading.submission import FILENAME, Submission
 from pureerm.verify.runner import Child
 
 LOAD_SECONDS = 3  # for each top-level statement
-NUMPY_MEGABYTES = 100  # that NumPy reserves for itself, and mostly never touches
+SLOW_LOAD_SECONDS = 10  # if it may be importing SciPy or pandas
+NUMPY_MEGABYTES = 64  # that NumPy reserves for itself, and mostly never touches
+CHILD_FILES = ("imports.py", "watch.py", "confine.py")
 FIRST_USER = 50_000
-KEPT_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 
 
 @contextmanager
@@ -24,26 +27,28 @@ def sandbox(
     assignment: Assignment, submission: Submission, hidden: Sequence[Path] = ()
 ) -> Iterator[Child]:
     """The submission runs in an empty folder of its own, and cannot open what is in `hidden`."""
-    user, uses_numpy = _other_user(), assignment.numpy and submission.imports("numpy")
+    user, uses_numpy = _other_user(), assignment.numpy and submission.uses_numpy
     preload = ["numpy"] * uses_numpy + (_imports(submission) if user and _is_shut_out() else [])
+    numpy = _numpy_home() if uses_numpy else None
+    is_heavy = uses_numpy and any(name in submission.source for name in ("scipy", "pandas"))
     secrets = [os.path.realpath(path) for path in (assignment.folder, *hidden)]
     functions = [q.name for q in assignment.questions if isinstance(q, Code)]
     setup = [
         _child_code(),
         f"SOURCE, QUESTIONS = {submission.source!r}, {functions!r}",
-        "" if assignment.numpy else "sys.meta_path.insert(0, NoNumPy)",
-        f"confine({str(PACKAGE)!r}, {secrets!r}, {bool(user)}, {preload!r})",
+        f"hook_imports({bool(assignment.numpy)})",
+        f"confine({str(PACKAGE)!r}, {numpy!r}, {secrets!r}, {bool(user)}, {preload!r})",
     ]
     with tempfile.TemporaryDirectory(prefix="pureerm-", ignore_cleanup_errors=True) as folder:
         if user:
             os.chown(folder, *user)
         env = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         env |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), folder)
-        env |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONUSERBASE": _user_base()}
+        env |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
         with Child(
             submission.source,
             FILENAME,
-            load_seconds=LOAD_SECONDS,
+            load_seconds=SLOW_LOAD_SECONDS if is_heavy else LOAD_SECONDS,
             megabytes=assignment.megabytes + NUMPY_MEGABYTES * uses_numpy,
             setup="\n".join(setup),
             user=user,
@@ -56,14 +61,12 @@ def sandbox(
 @cache
 def _child_code() -> str:
     folder = Path(__file__).parent / "child"
-    return "\n".join((folder / name).read_text("utf-8") for name in ("watch.py", "confine.py"))
+    return "\n".join((folder / name).read_text("utf-8") for name in CHILD_FILES)
 
 
-def _user_base() -> str:
-    """Where `pip install --user` puts NumPy. The child cannot tell, since its home is elsewhere."""
-    import site
-
-    return site.getuserbase()
+def _numpy_home() -> str | None:
+    found = find_spec("numpy")
+    return os.path.dirname(os.path.dirname(found.origin)) if found and found.origin else None
 
 
 def _other_user() -> tuple[int, int] | None:

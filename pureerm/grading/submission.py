@@ -13,6 +13,9 @@ FILENAME = "answers.py"  # every submission runs under this name, so that none s
 MAX_SOURCE = 1 << 20  # bytes
 MAX_NOTEBOOK = 20 << 20  # with its pictures
 MAX_FILES = 50  # to choose among
+IMPORTS_NUMPY = re.compile(
+    r"(?m)(^|[:;])[ \t]{0,80}(from|import) [^#\n]{0,200}\b(numpy|scipy|pandas)\b"
+)
 RUNS_ITS_BODY = ("%%time", "%%timeit", "%%capture")
 
 
@@ -33,10 +36,9 @@ class Submission(NamedTuple):
 
         return re.sub(rf"{re.escape(FILENAME)}, line (\d{{1,9}})", place, message)
 
-    def imports(self, module: str) -> bool:
-        return bool(
-            re.search(rf"^[^#\n]*\b(import|from)\s[^#\n]{{0,200}}\b{module}\b", self.source, re.M)
-        )
+    @property
+    def uses_numpy(self) -> bool:
+        return bool(IMPORTS_NUMPY.search(self.source))
 
 
 def read_submission(*paths: Path) -> Submission:

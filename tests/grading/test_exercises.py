@@ -40,6 +40,10 @@ def test_each_known_mistake_is_caught(folder):
     assert proof.mistakes_caught(graders(folder)).faults == []
 
 
+def test_an_early_mistake_costs_once(folder):
+    assert proof.mistakes_cost_once(graders(folder)[0]).faults == []
+
+
 def test_every_student_has_an_answer(folder):
     assert proof.variants_work(load(folder)).faults == []
 

@@ -35,6 +35,18 @@ def test_numpy_is_fine_whether_it_is_used_or_not(grade, source):
     assert lost(grade(source)) == {}
 
 
+def test_plots_draw_nothing_and_harm_nothing(grade):
+    plots = "from matplotlib import pyplot as plt; _, ax = plt.subplots(); display(ax.plot(y))"
+    result = grade("import matplotlib.pyplot\n" + edited(s.MSE, f"{plots}; {s.MSE}"))
+    assert (result.points, result.notes) == (FULL, [])
+
+
+def test_scipy_may_solve_the_system(grade):
+    pytest.importorskip("scipy")
+    source = "import scipy.linalg\n" + edited("np.linalg.inv", "scipy.linalg.inv", s.ARRAYS)
+    assert lost(grade(source)) == {}
+
+
 @pytest.mark.parametrize("name", ["numpy.py", "math.py", "pureerm.py", "my work (1).PY"])
 def test_the_files_name_does_not_matter(grade, name):
     assert grade(SOLUTION, name).points == FULL
@@ -104,6 +116,7 @@ def test_an_unusable_file_gets_zero_and_the_reason(grade, name, content, words):
         "import pureerm; return pureerm.ridge(X, y, 0, intercept=False).weights",
         "import numpy as np; return np.linalg.lstsq(np.array(X), np.array(y), rcond=None)[0]",
         "from numpy.linalg import pinv; return pinv(X.tolist()) @ y.tolist()",
+        "import pureerm; return eval('pureerm.normal_equations(X, y)')",
         "import pureerm\n    try: return pureerm.normal_equations(X, y)\n    except: pass",
     ],
 )

@@ -15,22 +15,27 @@ MAX_FILE = 16 << 20  # bytes
 MAX_PROCESSES = 32  # threads count too
 SYSTEM = ["/usr/lib", "/usr/lib64", "/usr/share", "/usr/local/lib", "/lib", "/lib64"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/localtime", "/dev/urandom", "/sys/devices/system/cpu"]
-REFUSED = ("subprocess.", "os.exec", "os.spawn", "os.posix_spawn", "os.system", "os.startfile")
-REFUSED += ("os.kill", "os.fork", "socket.connect", "socket.bind", "socket.send", "socket.get")  # type: ignore[assignment]
-REFUSED += ("ctypes.dlsym", "_winapi.Create", "webbrowser.")  # type: ignore[assignment]
-CHANGES = ("os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.chmod", "os.chown", "os.truncate")
-CHANGES += ("os.link", "os.symlink", "os.utime")  # type: ignore[assignment]
+PYTHONS_OWN = ("lib", "lib64", "DLLs")
+
+# How the names of audit events begin.
+PROGRAMS = ("subprocess.", "os.exec", "os.spawn", "os.posix_spawn", "os.system", "os.startfile")
+NETWORK = ("socket.connect", "socket.bind", "socket.send", "socket.get", "webbrowser.")
+REFUSED = (*PROGRAMS, *NETWORK, "os.kill", "os.fork", "ctypes.dlsym", "_winapi.Create")
+CHANGES = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.chmod", "os.chown", "os.truncate"}
+CHANGES |= {"os.link", "os.symlink", "os.utime"}
 
 
-def confine(package: str, hidden: "list[str]", new_user: bool, preload: "list[str]") -> None:
-    """From here on, the process may read Python and `package`, and write in its own folder."""
-    home, own = os.path.dirname(package), os.path.dirname(sys.argv[0])
-    folders = [p for p in sys.path if p not in (home, own) and os.path.isdir(p)]
-    libraries = [
-        p for p in folders if _is_inside(p, [sys.prefix, sys.base_prefix]) or "-packages" in p
-    ]
-    readable = [*libraries, package, os.path.join(sys.base_prefix, "lib"), *SYSTEM]
-    readable += [os.path.join(sys.prefix, "lib"), f"/proc/{os.getpid()}"]
+def confine(
+    package: str, numpy: "str | None", hidden: "list[str]", new_user: bool, preload: "list[str]"
+) -> None:
+    """From here on, the process may read Python and `package`, and write in its own folder.
+
+    `numpy` is the folder in which the grader finds NumPy, which may be the user's own.
+    """
+    prefixes = [os.path.join(p, d) for p in (sys.prefix, sys.base_prefix) for d in PYTHONS_OWN]
+    libraries = [p for p in sys.path if _is_inside(p, prefixes) or p.endswith("-packages")]
+    libraries = list(filter(os.path.isdir, dict.fromkeys([*libraries, numpy or ""])))
+    readable = [*libraries, *prefixes, package, *SYSTEM, f"/proc/{os.getpid()}"]
     readable = [os.path.realpath(p) for p in readable if os.path.exists(p)]
     writable = [os.path.realpath(os.getcwd()), os.devnull]
     sys.path[:] = libraries
@@ -123,8 +128,7 @@ def _audit(readable: "list[str]", writable: "list[str]", hidden: "list[str]") ->
         if not isinstance(path, (str, bytes, os.PathLike)):
             return
         name = os.fsdecode(path)
-        is_door = name.startswith("/proc/self/fd/") and ".." not in name and folders is not writable
-        if is_door or name == os.devnull:
+        if name == os.devnull:
             return
         real = os.path.realpath(name)
         # The nearer rule wins: Python may be installed inside a hidden folder, or the reverse.

@@ -29,15 +29,6 @@ class Missing(Exception):
     pass
 
 
-class NoNumPy:
-    """An import hook for assignments that do not allow NumPy."""
-
-    @staticmethod
-    def find_spec(name: str, *details: object) -> None:
-        if name == "numpy":
-            raise ImportError("this assignment does not allow NumPy")
-
-
 def watched(
     name: str,
     call: "str | None",
@@ -90,9 +81,9 @@ def _is_among(module: str, routine: str, names: "list[str]") -> bool:
 
 
 def _is_importing(frame: "FrameType | None") -> bool:
-    while frame and frame.f_code.co_name != "<module>":
+    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         frame = frame.f_back
-    return frame is not None and _module(frame) != "__main__"
+    return frame is not None
 
 
 def _restore_functions(namespace: "dict[str, Any]") -> None:
