@@ -1,0 +1,84 @@
+"""SGD. README.md has the questions; `pureerm homework check` marks your answers.
+
+A matrix arrives as a list of rows. If you import NumPy it arrives as an array instead.
+"""
+
+from random import Random
+
+from pureerm import Vector, design_matrix, make_linear, mse, normal_equations
+
+STUDENT_ID = ""  # it decides your numbers in the written questions
+
+
+def example_gradient(x, y, w):
+    """The gradient of (y − wᵀx)² with respect to w, for one row x and one number y."""
+    raise NotImplementedError  # your code here
+
+
+def sgd_on_draws(X, y, start, rate, draws):
+    """w after one step on each of the rows that `draws` lists, in turn."""
+    raise NotImplementedError  # your code here
+
+
+def batch_gradient(X, y, w, batch):
+    """The mean of the gradients of the rows that `batch` lists."""
+    raise NotImplementedError  # your code here
+
+
+def minibatch_epoch(X, y, start, rate, order, batch_size):
+    """w after one step on each batch of `order`. The last batch may be short."""
+    raise NotImplementedError  # your code here
+
+
+def averaged_sgd(X, y, start, rate, draws, skip):
+    """The mean of the weights after each step of SGD, without the first `skip` of them."""
+    raise NotImplementedError  # your code here
+
+
+def learning_curve(X, y, start, rate, orders, batch_size, decay):
+    """[MSE at the start, MSE after each epoch, …]. Epoch e = 0, 1, … uses rate / (1 + decay·e)."""
+    raise NotImplementedError  # your code here
+
+
+# (w after the two steps of SGD, w after the one step on the batch).
+# Your numbers, if STUDENT_ID is "" (for any other, see `pureerm homework check`):
+#   x = [3, 1]
+#   y = [19, 4]
+#   w = 7
+#   rate = 0.2
+steps_by_hand = None
+
+# (the bias that reaches the floor, the rate that lands on it).
+# Your numbers, if STUDENT_ID is "" (for any other, see `pureerm homework check`):
+#   x = 3
+#   y = 18
+#   b = 3
+#   w = 3
+one_example = None
+
+# (steps of gradient descent, of SGD, of minibatch SGD, rows in the last batch).
+# Your numbers, if STUDENT_ID is "" (for any other, see `pureerm homework check`):
+#   N = 565
+#   B = 32
+#   E = 8
+counting_steps = None
+
+# The letters of the true claims, such as {"a", "b"}.
+sgd_facts = None
+
+
+if __name__ == "__main__":
+    X, y = make_linear(100, [2, -1], intercept=3, noise=1)
+    X, start, rate, random = design_matrix(X), [0, 0, 0], 0.03, Random(0)
+    orders = [random.sample(range(100), 100) for _ in range(200)]
+    least = mse(X, y, normal_equations(X, y))
+    X, y = X.tolist(), y.tolist()
+
+    ways = {"GD": (100, 0), "B = 10": (10, 0), "SGD": (1, 0), "decaying": (1, 1)}
+    curves = [learning_curve(X, y, start, rate, orders, B, decay) for B, decay in ways.values()]
+    print(f"The closed form's MSE is {least:.4f}. Above that by:")
+    print("epochs", *(f"{name:>10}" for name in [*ways, "averaged"]))
+    for E in 1, 2, 5, 10, 20, 50, 100, 200:
+        draws = [i for order in orders[:E] for i in order]
+        averaged = mse(X, y, averaged_sgd(X, y, start, rate, draws, len(draws) // 2))
+        print(f"{E:6}", *(f"{J - least:10.1e}" for J in [*(c[E] for c in curves), averaged]))
