@@ -1,0 +1,619 @@
+import math
+from functools import partial
+
+from pureerm import Matrix, Vector
+from pureerm.grading import DERIVATIVES, FITS, Case, Code, Mistake, Written, features, numbers
+
+FORMAT = 1
+NUMPY = True
+
+READY_MADE = [*FITS, *DERIVATIVES, "pureerm.extensions", "pureerm.erm.objective", "scipy.special"]
+
+ASPECTS = 'CS771, "Some Aspects about Linear Regression"'
+UNSUPERVISED = 'CS771, "Unsupervised Learning as Optimization"'
+
+SHAPES = (2, 1, 3), (3, 2, 4), (5, 3, 2), (7, 2, 3), (11, 4, 5)  # N, D, and K or H: all different
+
+
+def small(random, count):
+    """Weights that leave the sigmoid and tanh well short of flat."""
+    return [round(number / 5, 1) for number in numbers(random, count)]
+
+
+def inputs(random):
+    for N, D, K in SHAPES:
+        yield features(random, N, D, whole=N < 4), N, D, K
+
+
+def binary(random):
+    for X, N, D, _ in inputs(random):
+        yield X, random.sample([n % 2 for n in range(N)], N), small(random, D)
+
+
+def counts(random):
+    for X, N, D, _ in inputs(random):
+        hours = random.choices([0.5, 1.5, 2.0, 3.0], k=N)
+        yield X, [random.randint(0, 9) for _ in X], hours, small(random, D)
+
+
+def classes(random):
+    for X, N, D, K in inputs(random):
+        yield X, random.sample([n % K for n in range(N)], N), [small(random, D) for _ in range(K)]
+    # The first two scores stay close, so that the probabilities are not all 0 or 1.
+    X = [[1000.0, numbers(random, 1)[0]], [-2000.0, 1.0], [3000.0, -2.0], [1.0, 0.5]]
+    yield Case((X, [2, 0, 1, 0], [[1.0, 0.5], [1.0, -0.5], [0.5, 1.0]]), "scores in the thousands")
+
+
+def networks(random):
+    for X, _, D, H in inputs(random):
+        W = [small(random, D) for _ in range(H)]
+        yield X, W, small(random, H), numbers(random, H), numbers(random, 1)[0]
+
+
+def networks_with_targets(random):
+    for X, *weights in networks(random):
+        yield X, numbers(random, len(X), whole=True), *weights
+
+
+def trainings(random):
+    for case, steps in zip(networks_with_targets(random), (1, 2, 3, 2, 4)):
+        yield *case, random.choice([0.02, 0.03]), steps
+
+
+def ratings(random):
+    for N, D, rounds in (2, 3, 1), (3, 2, 2), (4, 3, 1), (5, 4, 3), (3, 6, 4):
+        X = [[float(random.randint(1, 5)) for _ in range(D)] for _ in range(N)]
+        for n in range(N - 1):
+            X[n][n % D] = 0.0
+        start = [float(random.randint(1, 3)) for _ in range(D)]
+        yield X, start, random.choice([0.5, 2.0, 3.0]), rounds
+
+
+def sigmoid(s):
+    return 1 / (1 + math.exp(-s))
+
+
+def mean_gradient(X, errors):
+    return X.T @ Vector(errors) / len(X)
+
+
+def logistic(X, y, w, *, g=sigmoid, error=lambda p, y_n: p - y_n, log=math.log, negatives=1):
+    p = [g(s) for s in X @ w]
+    losses = [-log(p_n) if y_n else -negatives * log(1 - p_n) for p_n, y_n in zip(p, y)]
+    return sum(losses) / len(y), mean_gradient(X, map(error, p, y))
+
+
+def rescaled(formula, factors):
+    """Each part of what `formula` returns, times its own of `factors(N)`."""
+    return lambda X, *rest: tuple(k * part for k, part in zip(factors(len(X)), formula(X, *rest)))
+
+
+def poisson(error):
+    """The gradient, if the derivative by a score were `error(s, y, hours)`."""
+    return lambda X, y, hours, w: mean_gradient(X, map(error, X @ w, y, hours))
+
+
+def softmax(scores):
+    powers = Vector(math.exp(s - max(scores)) for s in scores)
+    return powers / sum(powers)
+
+
+def by_example(scores):
+    return Matrix(map(softmax, scores))
+
+
+def over_the_examples(scores):
+    return by_example(scores.T).T
+
+
+def shifted_first(normalise):
+    return lambda scores: normalise(Matrix([s - max(row) for s in row] for row in scores))
+
+
+def over_all_scores(scores):
+    p = softmax([s for row in scores for s in row])
+    K = scores.shape[1]
+    return [p[first : first + K] for first in range(0, len(p), K)]
+
+
+def class_gradient(X, y, W, *, normalise=by_example, error=lambda p, k, y_n: p - (k == y_n)):
+    rows = zip(normalise(X @ W.T), y)
+    errors = Matrix([error(p_k, k, y_n) for k, p_k in enumerate(p)] for p, y_n in rows)
+    return errors.T @ X / len(y)
+
+
+def aliased(G):
+    """What adding into `[[0] * D] * K` gives: every row is the sum of them all."""
+    return [list(map(sum, G.T))] * len(G)
+
+
+def predict(X, W, b, v, c, *, g=math.tanh):
+    return Vector(v @ Vector(map(g, W @ x + b)) + c for x in X)
+
+
+def backward(X, y, W, b, v, c, *, back=lambda v_j, a: v_j * (1 - math.tanh(a) ** 2), out=math.tanh):
+    """`back` carries e to a unit's δ, and `out` gives what that unit's v multiplies."""
+    A, e = [W @ x + b for x in X], 2 * (predict(X, W, b, v, c) - y) / len(y)
+    delta = Matrix(e_n * Vector(map(back, v, a)) for e_n, a in zip(e, A)).T
+    return delta @ X, Vector(map(sum, delta)), Matrix(map(out, a) for a in A).T @ e, sum(e)
+
+
+def of_last_example(X, y, *weights):
+    return tuple(part / len(y) for part in backward(X[-1:], y[-1:], *weights))
+
+
+def train(X, y, W, b, v, c, rate, steps, *, moves=(1, 1, 1, 1), stale=False, in_turn=False):
+    start = [W, b, v, c]
+    path = [start]
+    for _ in range(steps):
+        weights = list(path[-1])
+        gradients = backward(X, y, *(start if stale else weights))
+        for i, move in enumerate(moves):
+            weights[i] -= move * rate * (backward(X, y, *weights) if in_turn else gradients)[i]
+        path.append(weights)
+    return [(predict(X, *weights) - y).norm() ** 2 / len(y) for weights in path]
+
+
+def ridge_weight(row, others, lam, *, counts=bool):
+    seen = [(rating, float(other)) for rating, other in zip(row, others) if counts(rating)]
+    return sum(r * u for r, u in seen) / (sum(u * u for _, u in seen) + lam)
+
+
+def alternate(X, start, lam, rounds, *, for_z=ridge_weight, for_f=ridge_weight):
+    f = start
+    for _ in range(rounds):
+        z = [for_z(row, f, lam) for row in X]
+        f = [for_f(column, z, lam) for column in X.T]
+    return z, f
+
+
+def in_both_turns(update):
+    return partial(alternate, for_z=update, for_f=update)
+
+
+def with_a_last_z(X, start, lam, rounds):
+    return alternate(X, start, lam, rounds + 1)[0], alternate(X, start, lam, rounds)[1]
+
+
+def a_score(random):
+    w, x = random.choice([0.2, 0.3, 0.4, 0.6, 0.7]), random.randint(3, 5)
+    return {"b": round(random.choice([-1.5, -1, -0.5, 0.5, 1]) - w * x, 1), "w": w, "x": x}
+
+
+def one_unit(random):
+    """The unit is on for the first example, and off for the second."""
+    w, b, v, x = (random.randint(*span) for span in ((2, 3), (1, 2), (2, 4), (2, 4)))
+    y = [v * (b + w * x) + random.choice([-3, -2, 2, 3]), random.randint(4, 7)]
+    return {"x": [x, -random.randint(2, 3)], "y": y, "w": w, "b": b, "v": v}
+
+
+def by_hand(x, y, w, b, v, *, slope=lambda a: a > 0):
+    a = [b + w * x_n for x_n in x]
+    h = Vector(max(0, a_n) for a_n in a)
+    e = 2 * (v * h - y) / len(y)
+    return e @ h, sum(e_n * v * slope(a_n) * x_n for e_n, a_n, x_n in zip(e, a, x))
+
+
+def five_numbers(random):
+    """The midpoint of the centres is 8.5, so no number is as near to one as to the other."""
+    x = random.sample(range(1, 9), 2) + random.sample(range(9, 20), 3)
+    low = random.randint(0, 2)
+    return {"x": random.sample(x, 5), "centres": [low, 17 - low]}
+
+
+def k_means_round(x, centres, *, moved=True, power=2):
+    codes = [min((0, 1), key=lambda k: abs(x_n - centres[k])) for x_n in x]
+    groups = [[x_n for x_n, code in zip(x, codes) if code == k] for k in (0, 1)]
+    means = [sum(group) / len(group) for group in groups]
+    return means, sum(
+        abs(x_n - (means if moved else centres)[k]) ** power for x_n, k in zip(x, codes)
+    )
+
+
+FACTS = {"a", "d", "f"}
+SUM = "the sum for the mean"
+A_MEAN = "J is the mean loss, and its gradient is a mean too."
+UPHILL = "A gradient points uphill, so the error is prediction − truth."
+HALF = "the factor 2 is dropped"
+NO_HALF = "The squared loss has no ½."
+ALIASED = "the rows of W's gradient are all the same list"
+OWN_ROWS = "`[row] * K` repeats one list. Make a new list for each row."
+NO_V = "the error is not carried back through v"
+THROUGH_V = "A unit reaches the prediction only through its weight in v."
+
+QUESTIONS = [
+    Code(
+        "logistic_loss",
+        3,
+        slide=ASPECTS,
+        topics=[19],
+        cases=binary,
+        answer=lambda X, y, w: logistic(X, y, w),
+        mistakes=[
+            Mistake(SUM, rescaled(logistic, lambda N: (N, N)), A_MEAN),
+            Mistake("the gradient is a sum", rescaled(logistic, lambda N: (1, N)), A_MEAN),
+            Mistake(
+                "the loss lacks its minus sign",
+                rescaled(logistic, lambda N: (-1, 1)),
+                "The log of a probability is negative, and a loss should not be.",
+            ),
+            Mistake("the error is y − p", rescaled(logistic, lambda N: (1, -1)), UPHILL),
+            Mistake(
+                "the gradient has a factor 2",
+                rescaled(logistic, lambda N: (1, 2)),
+                "That came from a square, and this loss has none.",
+            ),
+            Mistake(
+                "the sigmoid has exp(s) for exp(−s)",
+                partial(logistic, g=lambda s: sigmoid(-s)),
+                "A large score should give a probability near 1.",
+            ),
+            Mistake(
+                "the error is also multiplied by p(1 − p)",
+                partial(logistic, error=lambda p, y_n: (p - y_n) * p * (1 - p)),
+                "The sigmoid's slope has already cancelled against the log's.",
+            ),
+            Mistake(
+                "examples with y = 0 add no loss",
+                partial(logistic, negatives=0),
+                "Then p = 1 everywhere would be a perfect model.",
+            ),
+            Mistake("the log is to base 10", partial(logistic, log=math.log10)),
+            Mistake("the log is to base 2", partial(logistic, log=math.log2)),
+        ],
+        keeps=["X", "y", "w"],
+        forbid=READY_MADE,
+    ),
+    Code(
+        "poisson_gradient",
+        3,
+        slide=ASPECTS,
+        topics=[19],
+        cases=counts,
+        answer=poisson(lambda s, y, t: t * math.exp(s) - y),
+        mistakes=[
+            Mistake(
+                "the hours are ignored",
+                poisson(lambda s, y, t: math.exp(s) - y),
+                "log(hours) drops out of one term, but μ is still in the other.",
+            ),
+            Mistake(
+                "the hours are inside the exp",
+                poisson(lambda s, y, t: math.exp(t * s) - y),
+                "Twice the hours should double μ, not square it.",
+            ),
+            Mistake(
+                "the count is multiplied by the hours too",
+                poisson(lambda s, y, t: t * (math.exp(s) - y)),
+                "y is already the count for the whole time.",
+            ),
+            Mistake(
+                "the count is divided by the hours",
+                poisson(lambda s, y, t: math.exp(s) - y / t),
+                "Then a minute's count would weigh as much as a day's. Differentiate J as it is.",
+            ),
+            Mistake(
+                "there is no exp",
+                poisson(lambda s, y, t: t * s - y),
+                "The score is the log of the rate.",
+            ),
+            Mistake(
+                "the chain rule stops at μ",
+                poisson(lambda s, y, t: 1 - y / (t * math.exp(s))),
+                "1 − y/μ is the derivative by μ. How does μ change with the score?",
+            ),
+            Mistake("the error is y − μ", poisson(lambda s, y, t: y - t * math.exp(s)), UPHILL),
+        ],
+        keeps=["X", "y", "hours", "w"],
+        forbid=READY_MADE,
+    ),
+    Code(
+        "softmax_gradient",
+        4,
+        slide=ASPECTS,
+        topics=[19],
+        cases=classes,
+        answer=lambda X, y, W: class_gradient(X, y, W),
+        mistakes=[
+            Mistake(SUM, lambda X, y, W: len(y) * class_gradient(X, y, W), A_MEAN),
+            Mistake("the error is truth − p", lambda *a: -class_gradient(*a), UPHILL),
+            *(
+                Mistake(
+                    f"the probabilities add up to 1 over {what}",
+                    partial(class_gradient, normalise=normalise),
+                    "Each example shares its own 1 among the classes. Check your sum's axis.",
+                )
+                for what, slip in (
+                    ("the examples", over_the_examples),
+                    ("the whole table", over_all_scores),
+                )
+                for normalise in (slip, shifted_first(slip))
+            ),
+            Mistake(
+                "each class has a sigmoid of its own",
+                partial(
+                    class_gradient,
+                    normalise=lambda scores: [[softmax([s, 0])[0] for s in row] for row in scores],
+                ),
+                "Those do not add up to 1.",
+            ),
+            Mistake(
+                "the class's number is used as the truth",
+                partial(class_gradient, error=lambda p, k, y_n: p - y_n),
+                "Class 2 is not twice class 1. The truth is a 1 in one place, and 0 in the others.",
+            ),
+            Mistake(
+                "only the true class's row gets a gradient",
+                partial(class_gradient, error=lambda p, k, y_n: (p - 1) * (k == y_n)),
+                "Every score is in the denominator of p_y.",
+            ),
+            Mistake(
+                "classes are counted from 1",
+                lambda X, y, W: class_gradient(X, [(y_n - 1) % len(W) for y_n in y], W),
+            ),
+        ],
+        keeps=["X", "y", "W"],
+        forbid=READY_MADE,
+    ),
+    Code(
+        "network_predict",
+        2,
+        slide=ASPECTS,
+        topics=[20],
+        cases=networks,
+        answer=lambda X, W, b, v, c: predict(X, W, b, v, c),
+        mistakes=[
+            Mistake(
+                "there is no tanh",
+                partial(predict, g=lambda a: a),
+                "A linear function of linear functions is still linear.",
+            ),
+            Mistake("the sigmoid for tanh", partial(predict, g=sigmoid)),
+            Mistake(
+                "the output goes through tanh too",
+                lambda *a: [math.tanh(p) for p in predict(*a)],
+                "Then it could never predict more than 1.",
+            ),
+            Mistake(
+                "b is added after the tanh",
+                lambda X, W, b, v, c: predict(X, W, 0 * b, v, c + v @ b),
+                "There it could only do what c does. Inside, it sets where each unit bends.",
+            ),
+            Mistake("b is left out", lambda X, W, b, v, c: predict(X, W, 0 * b, v, c)),
+            Mistake("c is left out", lambda X, W, b, v, c: predict(X, W, b, v, 0)),
+            Mistake(
+                "c is added once for each unit",
+                lambda X, W, b, v, c: predict(X, W, b, v, len(v) * c),
+                "It belongs outside the sum.",
+            ),
+        ],
+        keeps=["X", "W", "b", "v"],
+        forbid=READY_MADE,
+    ),
+    Code(
+        "network_gradient",
+        5,
+        slide=ASPECTS,
+        topics=[20],
+        cases=networks_with_targets,
+        answer=lambda X, y, W, b, v, c: backward(X, y, W, b, v, c),
+        mistakes=[
+            Mistake(HALF, rescaled(backward, lambda N: [0.5] * 4), NO_HALF),
+            Mistake(SUM, rescaled(backward, lambda N: [N] * 4), A_MEAN),
+            Mistake("the error is y − ŷ", rescaled(backward, lambda N: [-1] * 4), UPHILL),
+            Mistake(
+                "the biases' gradients are averaged twice",
+                rescaled(backward, lambda N: [1, 1 / N] * 2),
+                "If e already holds the 1/N, add over the examples. Take no second mean.",
+            ),
+            Mistake(
+                "the slope of tanh is left out",
+                partial(backward, back=lambda v_j, a: v_j),
+                "A unit on the flat of its tanh should hardly respond to its weights.",
+            ),
+            Mistake(
+                "the slope of tanh is 1 − a², not 1 − h²",
+                partial(backward, back=lambda v_j, a: v_j * (1 - a**2)),
+                "The slope is written in terms of what comes out of tanh.",
+            ),
+            Mistake(
+                "tanh is applied twice in its slope",
+                partial(backward, back=lambda v_j, a: v_j * (1 - math.tanh(math.tanh(a)) ** 2)),
+                "h has been through tanh already.",
+            ),
+            Mistake(
+                "the sigmoid's slope, h(1 − h), for that of tanh",
+                partial(backward, back=lambda v_j, a: v_j * math.tanh(a) * (1 - math.tanh(a))),
+            ),
+            Mistake(NO_V, partial(backward, back=lambda v_j, a: 1 - math.tanh(a) ** 2), THROUGH_V),
+            Mistake(
+                "v's gradient uses a, not h",
+                partial(backward, out=lambda a: a),
+                "What does v multiply in the prediction?",
+            ),
+            Mistake(ALIASED, lambda *a: (aliased(backward(*a)[0]), *backward(*a)[1:]), OWN_ROWS),
+            Mistake(
+                "only the last example counts",
+                of_last_example,
+                "Does your loop add to the gradients, or overwrite them?",
+            ),
+        ],
+        keeps=["X", "y", "W", "b", "v"],
+        forbid=READY_MADE,
+    ),
+    Code(
+        "fit_ratings",
+        3,
+        slide=UNSUPERVISED,
+        topics=[21],
+        cases=ratings,
+        answer=lambda X, start, lam, rounds: alternate(X, start, lam, rounds),
+        mistakes=[
+            Mistake(
+                "a missing rating counts as a rating of 0",
+                in_both_turns(partial(ridge_weight, counts=lambda rating: True)),
+                "Not to have seen a film is not to hate it. Look at the sum below the line.",
+            ),
+            Mistake(
+                "a missing rating counts as 0 in the films' turn",
+                partial(alternate, for_f=partial(ridge_weight, counts=lambda rating: True)),
+                "A film's sums are over the viewers who rated it.",
+            ),
+            Mistake(
+                "λ is added once for each rating",
+                in_both_turns(lambda row, u, lam: ridge_weight(row, u, lam * sum(map(bool, row)))),
+                "It belongs outside the sum.",
+            ),
+            Mistake(
+                "f is not penalised",
+                partial(alternate, for_f=lambda column, z, lam: ridge_weight(column, z, 0)),
+                "Then z could shrink for ever while f grew to make up for it.",
+            ),
+            Mistake("λ is left out", lambda X, f, lam, rounds: alternate(X, f, 0, rounds)),
+            Mistake(
+                "every round begins at the start",
+                lambda X, f, lam, rounds: alternate(X, f, lam, 1),
+                "Each round should use the f of the one before. Or is the return inside the loop?",
+            ),
+            Mistake(
+                "z is found again after the last round",
+                with_a_last_z,
+                "Return the z from which the last f was found.",
+                credit=0.75,
+            ),
+            Mistake("f comes before z", lambda *a: alternate(*a)[::-1]),
+        ],
+        keeps=["X", "start"],
+        forbid=READY_MADE,
+    ),
+    Code(
+        "train_network",
+        3,
+        slide='CS771, "Gradient-based Methods: Some Notes"',
+        topics=[20],
+        cases=trainings,
+        answer=lambda X, y, W, b, v, c, rate, steps: train(X, y, W, b, v, c, rate, steps),
+        mistakes=[
+            Mistake("the start's MSE is missing", lambda *a: train(*a)[1:]),
+            Mistake(
+                "the last step's MSE is missing",
+                lambda *a: train(*a)[:-1],
+                "If you measure before each step, measure once more at the end.",
+            ),
+            Mistake(
+                "each step goes uphill",
+                partial(train, moves=[-1] * 4),
+                "The gradient points to where the loss grows.",
+            ),
+            Mistake(
+                "the biases never move",
+                partial(train, moves=(1, 0, 1, 0)),
+                "They are weights like any other.",
+            ),
+            Mistake(
+                "c never moves",
+                partial(train, moves=(1, 1, 1, 0)),
+                "A number cannot be changed in place: `p -= step` in a loop changes only p.",
+            ),
+            Mistake(
+                "every step uses the first gradient",
+                partial(train, stale=True),
+                "Take the gradient inside the loop, at the latest weights.",
+            ),
+            Mistake(
+                "the gradient is taken again in the middle of a step",
+                partial(train, in_turn=True),
+                "All four parts must come from the same weights.",
+            ),
+        ],
+        keeps=["X", "y", "W", "b", "v"],
+        forbid=READY_MADE,
+    ),
+    Written(
+        "links_by_hand",
+        1,
+        slide=ASPECTS,
+        topics=[19],
+        given=a_score,
+        answer=lambda b, w, x: (sigmoid(b + w * x), math.exp(2 * w)),
+        mistakes=[
+            Mistake("the probability that y = 0", lambda b, w, x: (sigmoid(-b - w * x), ...)),
+            Mistake(
+                "the change in the score, not the factor on μ",
+                lambda b, w, x: (..., 2 * w),
+                "What does adding to s do to exp(s)?",
+                credit=0,
+            ),
+            Mistake("x grows by 1, not 2", lambda b, w, x: (..., math.exp(w))),
+            Mistake(
+                "the factor for one unit is doubled",
+                lambda b, w, x: (..., 2 * math.exp(w)),
+                "Each unit of x multiplies μ again.",
+            ),
+        ],
+    ),
+    Written(
+        "backprop_by_hand",
+        2,
+        slide=ASPECTS,
+        topics=[20],
+        given=one_unit,
+        answer=lambda **given: by_hand(**given),
+        mistakes=[
+            Mistake(
+                SUM,
+                lambda **given: [2 * part for part in by_hand(**given)],
+                "There are two examples, even if one adds nothing.",
+            ),
+            Mistake(HALF, lambda **given: [part / 2 for part in by_hand(**given)], NO_HALF),
+            Mistake(
+                "the error passes through a unit that is off",
+                lambda **given: (..., by_hand(**given, slope=lambda a: 1)[1]),
+                "Where a < 0, does a small change in w change the prediction?",
+            ),
+            Mistake(NO_V, lambda v, **given: (..., by_hand(v=v, **given)[1] / v), THROUGH_V),
+        ],
+    ),
+    Written(
+        "k_means_by_hand",
+        2,
+        slide=UNSUPERVISED,
+        topics=[21],
+        given=five_numbers,
+        answer=lambda x, centres: k_means_round(x, centres),
+        mistakes=[
+            Mistake(
+                "the distances are to the old centres",
+                partial(k_means_round, moved=False),
+                "Move the centres first.",
+            ),
+            Mistake("the distances are not squared", partial(k_means_round, power=1)),
+            Mistake(
+                "the mean for the sum",
+                lambda x, centres: (..., k_means_round(x, centres)[1] / 5),
+            ),
+        ],
+    ),
+    Written(
+        "beyond_facts",
+        1,
+        slide=ASPECTS,
+        topics=[19, 20, 21],
+        answer=FACTS,
+        mistakes=[
+            Mistake(name, FACTS ^ {letter}, advice)
+            for letter, name, advice in (
+                ("a", "a curved link bends the boundary", "For which scores is p at least ½?"),
+                ("b", "softmax sees a shift of all scores", "Recall why you may subtract the max."),
+                ("c", "layers alone make curves", "Multiply out vᵀ(Wx + b) + c."),
+                ("d", "the units' order matters", "Does a sum depend on the order of its terms?"),
+                (
+                    "e",
+                    "never rising means reaching the least",
+                    "Could both turns be stuck at once?",
+                ),
+                ("f", "a negative score is a negative count", "What values can exp take?"),
+            )
+        ],
+    ),
+]
