@@ -1,6 +1,7 @@
 """Put a candidate through a task. Here it runs in this process, as it does in a test suite."""
 
 import linecache
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -110,7 +111,10 @@ def examine(suite: Suite, run: Run, tolerance: float | None, *, may_rerun: bool 
         if other.verdict not in ("wrong", "error"):
             note = f"It returns several things, and number {position + 1} was judged."
             return other._replace(notes=[*other.notes, note])
-    return _on_other_arguments(suite, run, tolerance, report) if may_rerun else report
+    is_explained = report.diagnosis and all(f.error < math.inf for f in report.findings)
+    if is_explained or not may_rerun:
+        return report
+    return _on_other_arguments(suite, run, tolerance, report)
 
 
 def _on_other_arguments(suite: Suite, run: Run, tolerance: float | None, report: Report) -> Report:

@@ -88,9 +88,10 @@ class Evidence:
         ] + [(Diagnosis(m.name, m.advice), m.compute, None) for m in self._all(Mistake)]
         best, least = None, math.inf
         for diagnosis, formula, objective in known:
-            # To fail hard cases in its own convention is to be fragile there, and no less right.
-            cases = self.ordinary if diagnosis.convention else self.findings
-            misfit = _misfit(formula, cases, self.slack, objective)
+            if diagnosis.convention:  # to fail hard cases there is only to be fragile there
+                misfit = _misfit(formula, self.ordinary, lambda f: self.slack, objective)
+            else:
+                misfit = _misfit(formula, self.findings, self._slack_for_a_mistake)
             if misfit < least / 2:
                 best, least = diagnosis, misfit
             if least <= self.task.tolerance:
@@ -111,7 +112,10 @@ class Evidence:
             for guess in Factor.guesses(
                 value / first.problem.exact[i], _sizes(first.problem.exact)
             ):
-                if _misfit(partial(self._turned, i, guess), self.findings, self.close) < math.inf:
+                if (
+                    _misfit(partial(self._turned, i, guess), self.findings, lambda f: self.close)
+                    < math.inf
+                ):
                     name = f"it acts as if {dial.parameter} were multiplied by {guess.text(CLOSE)}"
                     return Diagnosis(name, dial.advice)
         return None
@@ -159,6 +163,9 @@ class Evidence:
                         return Diagnosis(f"right only when {name} {quality}")
         return None
 
+    def _slack_for_a_mistake(self, finding: Finding) -> float:
+        return min(self.slack, max(self.close, finding.error / 30))
+
     def _tells(self, finding: Finding) -> bool:
         """A hard case says nothing about a formula if it can defeat the right formula too."""
         problem = finding.problem
@@ -185,7 +192,10 @@ class Evidence:
 
 
 def _misfit(
-    formula: Formula, findings: Sequence[Finding], slack: float, objective: Formula | None = None
+    formula: Formula,
+    findings: Sequence[Finding],
+    slack: Callable[[Finding], float],
+    objective: Formula | None = None,
 ) -> float:
     """How far the candidate strays from `formula`; infinite once a case contradicts it."""
     worst, is_explained = 0.0, False
@@ -197,7 +207,7 @@ def _misfit(
             gap = finding.problem.gap(finding.outcome.value, predicted, objective)
             gap /= _amplification(finding)
             is_explained |= not finding.passed
-        if gap > slack:
+        if gap > slack(finding):
             return math.inf
         worst = max(worst, gap)
     return worst if is_explained else math.inf

@@ -46,7 +46,7 @@ def find_pattern(pairs: Sequence[Pair]) -> str | None:
 def constant(pairs: Sequence[Pair]) -> str | None:
     entries = {entry for p in pairs for entry in flat(p.actual)}
     if entries == {0} or (len(entries) == 1 and len(pairs) > 2):
-        return f"it returns {entries.pop():g} whatever the input"
+        return f"it returns {entries.pop() + 0:g} whatever the input"
     return None
 
 

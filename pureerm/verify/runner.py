@@ -15,7 +15,6 @@ from pureerm.verify.values import encode, flat
 
 SCRIPT = os.path.join(os.path.dirname(os.path.abspath(__file__)), "child.py")
 MAX_REPLY = 8 << 20  # bytes
-MAX_KILLS_IN_LOADING = 2
 
 Answer = Callable[..., Any]
 
@@ -39,6 +38,7 @@ class Child:
         load_seconds: float = 10,
         megabytes: int = 2048,
         strict: bool = False,
+        max_kills: int = 2,  # how many top-level statements may end the process
         folder: str | None = None,  # where its own imports are found
         setup: str = "",
         user: tuple[int, int] | None = None,
@@ -47,6 +47,7 @@ class Child:
         env: Mapping[str, str] | None = None,
     ) -> None:
         self.seconds, self.load_seconds, self.strict = seconds, load_seconds, strict
+        self.max_kills = max_kills
         self.load_errors: list[str] = []
         self.load_failure: str | None = None
         self._source, self._filename, self._folder = source, filename, folder
@@ -118,16 +119,20 @@ class Child:
         if opened.error:
             return opened.error
         for index, number in enumerate(opened.value):
-            error = (
-                None if index in self._fatal else self._ask(self.load_seconds, "run", index).error
-            )
+            if index in self._fatal:
+                continue
+            # Once one statement has hung, later ones often call the same code.
+            is_suspect = index > min(self._fatal, default=index)
+            seconds = min(self.load_seconds, 1) if is_suspect else self.load_seconds
+            error = self._ask(seconds, "run", index).error
             if error and not self._process:
                 self._fatal.add(index)
+            if error and not self._process and "\n" not in error:
                 line = (self._source or "").split("\n")[number - 1].strip()[:200]
                 error += f"\n  {os.path.basename(self._filename)}, line {number}: {line}"
             if error and error not in self.load_errors:
                 self.load_errors.append(error)
-            if error and (self.strict or len(self._fatal) > MAX_KILLS_IN_LOADING):
+            if error and (self.strict or len(self._fatal) > self.max_kills):
                 return error
             if not self._process:
                 break
@@ -139,6 +144,9 @@ class Child:
             line = self._exchange(request, deadline - time.monotonic())
             outcome = _read(line) if line else None
             if outcome and line and not line.startswith(b'{"ask"'):
+                if outcome.error and outcome.error.startswith("MemoryError"):
+                    self.close()  # a global may still hold all the memory
+                    return outcome._replace(stopped=True)
                 return outcome
             if not (outcome and answer and isinstance(outcome.value, list)):
                 break

@@ -5,6 +5,7 @@ Each is registered with its task, and with words that its diagnosis must contain
 
 import math
 import random
+import statistics
 
 from verify.right import columns, dot, gauss, gradient, logistic_newton, poisson_newton, shrink
 
@@ -122,6 +123,11 @@ def as_many_rows_as_weights(X, y, w):
 @faulty("mse-gradient", "square")
 def as_many_weights_as_rows(X, y, w):
     return [2 * sum(e * x[j] for e, x in zip(errors(X, y, w), X)) / len(X) for j in range(len(X))]
+
+
+@faulty("mse-gradient", "not transposed")
+def rows_for_columns(X, y, w):
+    return [2 * dot(x, errors(X, y, w)) / len(y) for x in X]
 
 
 @faulty("mse-gradient", "first entry")
@@ -250,6 +256,12 @@ def plus_a_scalar(X, y, lam):
     return closed(X, y, lambda i, j: lam)
 
 
+@faulty("least-squares", "standardised")
+def never_scaled_back(X, y):
+    T = [[(a - statistics.mean(u)) / statistics.pstdev(u) for a in u] for u in columns(X)]
+    return closed(columns(T), y)
+
+
 @faulty("least-squares", "SVD")
 def numpy_v_for_vt(X, y):
     import numpy as np
@@ -319,6 +331,16 @@ def upside_down(A, b):
 @faulty("solve", "inverted")
 def upside_down_and_naive(A, b):
     return eliminate(A, b, lambda A, col: col, ratio=lambda below, pivot: pivot / below)
+
+
+@faulty("solve", "inverted")
+def jordan_upside_down(A, b):
+    M = [[*row, t] for row, t in zip(A, b)]
+    for k in range(len(M)):
+        for i in range(len(M)):
+            if i != k:
+                M[i] = [a - M[k][k] / M[i][k] * p for a, p in zip(M[i], M[k])]
+    return [row[-1] / row[i] for i, row in enumerate(M)]
 
 
 @faulty("solve", "permuted")
@@ -485,6 +507,20 @@ def only_x_shuffled(X, y, start, rate, order, batch_size):
 def two_shuffles(X, y, start, rate, order, batch_size, generator=random.Random(0)):  # noqa: B008
     X, y = generator.sample(X, len(X)), generator.sample(y, len(y))
     return epoch(X, y, start, rate, order, batch_size)
+
+
+@faulty("sgd", "shuffled apart")
+def y_in_an_order_of_its_own(X, y, start, rate, order, batch_size):
+    return epoch(X, y[1:] + y[:1], start, rate, order, batch_size)
+
+
+@faulty("sgd", "evened out")
+def numpy_array_split(X, y, start, rate, order, batch_size):
+    import numpy as np
+
+    for rows in np.array_split(order, math.ceil(len(order) / batch_size)):
+        start = step(X, y, start, rate, rows, len(rows))
+    return start
 
 
 @faulty("sgd", "all the data")

@@ -104,6 +104,21 @@ def test_a_bad_top_level_statement_is_skipped_unless_strict():
         assert "input()" in child.call("f", []).error
 
 
+@linux
+def test_memory_hoarded_at_the_top_level_is_given_back():
+    source = "kept = []\nwhile True: kept.append(bytearray(1 << 20))\ndef f(): return len(kept)\n"
+    with Child(source, "mine.py", megabytes=100) as child:
+        assert child.call("f", []).value == 0
+        assert "line 2" in child.load_errors[0]
+
+
+def test_loading_gives_up_after_too_many_kills():
+    source = "import os\n" + "os._exit(1)\n" * 3 + "def f(): return 7"
+    with Child(source, "mine.py") as child, Child(source, "mine.py", max_kills=3) as patient:
+        assert not child.call("f", []).called
+        assert patient.call("f", []).value == 7
+
+
 def test_a_file_loads_as_a_module_would():
     source = (
         "from __future__ import annotations\nimport dataclasses\n"

@@ -115,6 +115,7 @@ def descent_task(
         Mistake(slip + (s.name and f"; also {s.description}"), partial(at_scale, wrong, s), advice)
         for s in (UNSCALED, *OTHER_SCALES)
         for slip, wrong, advice in slips
+        if not ("averaged twice" in slip and "sum" in s.name)  # those two cancel
     ]
     oracle = partial(at_scale, formula, UNSCALED)
     known = [*mistakes, *others]

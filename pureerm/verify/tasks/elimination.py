@@ -26,16 +26,17 @@ def _triangle(
     multiplier: Callable[[Any, Any], Any] = lambda entry, pivot: entry / pivot,
     swap_b: bool = True,
     update_b: bool = True,
+    upward: bool = False,  # as in Gauss–Jordan elimination
 ) -> tuple[list[list[Any]], list[Any]]:
     """Elimination with a part left open for each mistake. The pivot has the largest `size`."""
     U, c = [list(row) for row in A], list(b)
-    for k in range(len(U) - 1):
+    for k in range(len(U)):
         sizes = [size(row[k]) for row in U[k:]]
         p = k + sizes.index(max(sizes))
         U[k], U[p] = U[p], U[k]
         if swap_b:
             c[k], c[p] = c[p], c[k]
-        for i in range(k + 1, len(U)):
+        for i in [*range(k * upward), *range(k + 1, len(U))]:
             m = multiplier(U[i][k], U[k][k])
             U[i] = [a - m * u for a, u in zip(U[i], U[k])]
             c[i] -= m * c[k] * update_b
@@ -43,7 +44,8 @@ def _triangle(
 
 
 def _solved(A: Matrix, b: Vector, **parts: Any) -> list[Any]:
-    return back_substitute(*_triangle(A, b, **parts))
+    U, c = _triangle(A, b, **parts)
+    return [c[i] / U[i][i] for i in range(len(c))] if parts.get("upward") else back_substitute(U, c)
 
 
 def _unpivoted(entry: Any) -> int:
@@ -146,9 +148,10 @@ SOLVE = Task(
             "When two rows of A change places, so must those entries of b.",
         ),
         *(
-            Mistake(name, partial(_solved, size=size, **parts), advice)
+            Mistake(name, partial(_solved, size=size, upward=upward, **parts), advice)
             for name, parts, advice in _SLIPS
             for size in (abs, _unpivoted)
+            for upward in (False, True)
         ),
         Mistake("A is transposed: it solves Aᵀx = b", lambda A, b: solve(A.T, b)),
         Mistake("it multiplies by A instead of solving", lambda A, b: A @ b),

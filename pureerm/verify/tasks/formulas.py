@@ -117,6 +117,11 @@ _MSE_GRADIENT = Task(
             lambda X, y, w: -2 * sum(residuals(X, y, w)) * Vector(map(sum, X.T)) / len(y),
             "Multiply each residual by its own row first, then add.",
         ),
+        Mistake(
+            "X is not transposed, which can work only when it is square",
+            lambda X, y, w: -2 * X @ residuals(X, y, w) / len(y),
+            "Xᵀ turns N residuals into D derivatives.",
+        ),
         Mistake("y is left out", lambda X, y, w: mse_gradient(X, 0 * y, w)),
         Mistake("y is added, not subtracted", lambda X, y, w: mse_gradient(X, -y, w)),
         Mistake(

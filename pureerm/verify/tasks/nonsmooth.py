@@ -36,7 +36,7 @@ def _lasso_case(X: data.Rows, y: list[float], share: float) -> tuple[Any, ...]:
 
 def _lasso_cases(random: Random) -> Iterator[Case]:
     examples = [(X, y) for X, y, _ in data.examples(random)]
-    for i, share in (0, 0.1), (1, 0.3), (2, 0.02), (2, 0.6), (3, 0.001), (4, 0.4), (5, 0.01):
+    for i, share in (0, 0.1), (1, 0.3), (2, 0.02), (2, 0.6), (3, 5e-5), (4, 0.4), (5, 0.01):
         yield Case(_lasso_case(*examples[i], share))
     yield Case(_lasso_case(_UNIT_COLUMNS, data.targets(random, _UNIT_COLUMNS), 0.05))
     X, y = examples[4]

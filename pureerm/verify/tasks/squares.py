@@ -41,6 +41,11 @@ def _least_squares_cases(random: Random) -> Iterator[Case]:
     yield Case((data.dependent(X), y), data.DEPENDENT, unique=False, optional=True)
 
 
+def _standardised(X: Matrix, y: Vector) -> list[Any]:
+    spreads = [math.sqrt(x @ x / len(x) - (sum(x) / len(x)) ** 2) for x in X.T]
+    return [w_d * spread for w_d, spread in zip(least_squares(X, y).weights, spreads)]
+
+
 def _is_rotated(actual: Any, expected: Any, *arguments: Any) -> bool:
     return actual is not None and math.isclose(
         math.hypot(*actual), math.hypot(*expected), rel_tol=1e-5
@@ -74,6 +79,7 @@ LEAST_SQUARES = Task(
             "each feature is fitted alone: only the diagonal of XᵀX is used",
             lambda X, y: [x @ y / (x @ x) for x in X.T],
         ),
+        Mistake("the weights are those of standardised features", _standardised),
         Mistake("it returns the predictions Xw, not w", lambda X, y: X @ normal_equations(X, y)),
         _ROTATED,
     ],

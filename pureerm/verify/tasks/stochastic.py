@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 from random import Random
 from typing import Any
 
 from pureerm.erm import mse_objective
 from pureerm.linalg import Matrix, Vector
-from pureerm.verify.task import Case, Dial, Formula
+from pureerm.verify.task import Case, Dial, Formula, Symptom
 from pureerm.verify.tasks import data
 from pureerm.verify.tasks.descent import (
     ASCENT,
@@ -21,6 +22,7 @@ from pureerm.verify.tasks.descent import (
     setting,
 )
 from pureerm.verify.tasks.scales import Scale
+from pureerm.verify.values import distance
 
 
 def _sgd_cases(random: Random) -> Iterator[Case]:
@@ -33,6 +35,9 @@ def _sgd_cases(random: Random) -> Iterator[Case]:
         case = Case((*settings[i], shuffled(len(settings[i][0])), B))
         yield case
     yield case  # again, to see whether it shuffles by itself
+    (X, y, start, rate), order = settings[2], shuffled(7)
+    for targets in y, [3.0] * 7:  # equal targets cannot be paired with the wrong rows
+        yield Case((X, targets, start, rate, order, 2))
     yield Case((*settings[2], shuffled(7), 10), "a batch larger than the data")
     yield Case((*settings[2], random.choices(range(7), k=7), 3), "rows drawn with replacement")
     for given, kind in hard_settings(random):
@@ -72,6 +77,18 @@ def _apart(moved: str, X: Matrix, y: Vector, w: Vector, rate: Formula, order: An
     X = Matrix(X[n] for n in order) if moved == "X" else X
     y = Vector(y[n] for n in order) if moved == "y" else y
     return _one_pass(X, y, w, rate, range(len(y)), B)
+
+
+def _is_mispaired(actual: Any, expected: Any, X: Matrix, y: Vector, *rest: Any) -> bool | None:
+    is_telling = (len(y), rest[-1]) == (7, 2)
+    return (distance(actual, expected) < 1e-6) == (len(set(y)) == 1) if is_telling else None
+
+
+def _evenly(order: Any, B: int) -> list[Any]:
+    count = len(_batches(order, B))
+    size, extra = divmod(len(order), count)
+    ends = [k * size + min(k, extra) for k in range(count + 1)]
+    return [order[first:last] for first, last in pairwise(ends)]
 
 
 def _stale_pass(X: Matrix, y: Vector, w: Vector, rate: Formula, order: Any, B: int) -> Vector:
@@ -128,6 +145,11 @@ SGD = descent_task(
             ("X and y are shuffled apart", partial(_apart, moved), "Index both by the same rows.")
             for moved in "Xy"
         ),
+        (
+            "the batches are evened out, as by array_split",
+            _batched(_evenly),
+            "Every batch but the last has batch_size rows.",
+        ),
         ("order is ignored", partial(_apart, ""), "Take the rows as `order` lists them."),
         (
             "all the data is used in each step",
@@ -149,9 +171,10 @@ SGD = descent_task(
         (ASCENT, _weighted(lambda n, B, N: -1), DOWNHILL),
     ],
     [
+        Symptom("X and y are shuffled apart", _is_mispaired, "Index both by the same rows."),
         Dial(
             "rate",
             lambda w, X, y, w0, _, order, B: rate_of_one_step(w, X, y, w0) if len(y) == B else None,
-        )
+        ),
     ],
 )
