@@ -41,7 +41,7 @@ class Blocks:
     def __init__(self, lines: Lines, skip: int, header: bool | None, target: str) -> None:
         self._lines, self.comments = lines, Tally()
         block = lines.block(20)
-        while block and (lines.count <= skip + 20 or is_comment(block[-1])):
+        while block and (lines.count <= skip + 20 or is_comment(block[-1].strip() or "#")):
             more = lines.block()  # the table has hardly begun
             if not more:
                 break

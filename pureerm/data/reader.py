@@ -174,7 +174,7 @@ class Reader:
             raise InputError(
                 "no column is left to be a feature. "
                 + f"Left out: {listed(reasons)}. " * bool(reasons)
-                + "Give a column of numbers, or of a few levels."
+                + "Name one in --features, or add a column of numbers or of a few levels."
             )
         terms = Terms(*zip(*inputs))
         require_size(1, sum(terms.degrees))

@@ -13,6 +13,7 @@ Key: TypeAlias = str | int  # a column's name, or its position from 1
 
 _ROW_NAMES = {"rownames", "rowname", "rowid", "id", "unnamed0"}
 _ROW_NUMBERS = {"", "index", "idx", "row", "obs", "observation", "no", "nr"}  # if they count up
+_DATE_NUMBER = r"[345]\d{4}(\.0+)?|(19|20)\d\d[01]\d[0-3]\d"  # a spreadsheet's 45296, or 20240105
 
 
 class Request(NamedTuple):
@@ -94,6 +95,10 @@ class Roles:
             return "no name"
         if name in _ROW_NAMES and len(set(cells)) == len(cells):
             return "row names"
+        if name == "day" or re.search(r"(?<![a-z])date(?![a-z])", folded(self._written[j])):
+            dates = [re.fullmatch(_DATE_NUMBER, cell.strip()) for cell in cells if cell.strip()]
+            if dates and all(dates):
+                return "dates written as numbers"
         return "row numbers" if name in _ROW_NUMBERS and counts_from(cells) in (0, 1) else ""
 
     def _target(self, request: Request) -> int | None:

@@ -115,6 +115,8 @@ NAMED = {
     "dates": with_column("day", "2024-01-05", "2024-01-05", "2024-02-01", "2024-02-01"),
     "dates with words": with_column("day", "5 Jan 2024", "5 Jan 2024", "1 Feb 2024", "1 Feb 2024"),
     "dates with points": with_column("day", "05.01.2024", "05.01.2024", "01.02.2024", "01.02.2024"),
+    "serial dates": with_column("Sale date", 45296, 45333, 45366, 45403),
+    "dates without dashes": with_column("day", 20240105, 20240211, 20240315, 20240421),
     "times": with_column("at", "9:30", "9:30", "10:15", "10:15"),
     "empty column": with_column("notes", "", "", "", "", first=False),
     "one level": with_column("city", "Oslo", "Oslo", "Oslo", "Oslo"),
@@ -155,10 +157,11 @@ def test_same_without_a_header(read, form):
         ('1,2,3\n"4,5,6\n' + CLEAN, {"skip": 2}),
         ("1,2,3\n" * 100_000 + BODY, {"skip": 100_000}),
         ("# filler\n" * 100_000 + CLEAN, {}),
+        ("\n" * 300_000 + CLEAN, {}),
         ("2019,2020,2021\n" + BODY, {"header": True}),
         ("Data:  size rooms price\n" + BODY.replace(",", " "), {}),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_same_with_options(read, content, options):
     table = read(content, target=3, **options)
@@ -358,6 +361,8 @@ def test_levels_become_indicators_against_the_first(read):
         (LEVELS, {"features": "x,hue"}, ("x", "hue=blue", "hue=None")),
         ("g,y\n1,1\n2.0,2\n2,3\n3,1\n", {"categorical": ["g"]}, ("g=2", "g=3")),
         ("g,y\nAA,1\nAa,2\naa,3\nAa,1\n", {"categorical": [1]}, ("g=Aa", "g=aa")),
+        ("date,y\n45296,1\n45297,2\n", {"features": ["date"]}, ("date",)),
+        ("day,pay per day,y\n1,45296,1\n2,45297,2\n", {}, ("day", "pay per day")),
         ("g,y\nTRUE,1\nFALSE,2\nTRUE,3\n", {}, ("g=TRUE",)),
         ("g,y\n1st,1\n2nd,2\n1st,3\n", {}, ("g=2nd",)),
         ("g,y\n18-24,1\n25-64,2\n65+,3\n18-24,4\n", {}, ("g=25-64", "g=65+")),
