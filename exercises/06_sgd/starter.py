@@ -3,9 +3,7 @@
 A matrix arrives as a list of rows. If you import NumPy it arrives as an array instead.
 """
 
-from random import Random
-
-from pureerm import Vector, design_matrix, make_linear, mse, normal_equations
+from pureerm import Vector, mse
 
 STUDENT_ID = ""  # it decides your numbers in the written questions
 
@@ -68,6 +66,10 @@ sgd_facts = None
 
 
 if __name__ == "__main__":
+    from random import Random
+
+    from pureerm import design_matrix, make_linear, normal_equations
+
     X, y = make_linear(100, [2, -1], intercept=3, noise=1)
     X, start, rate, random = design_matrix(X), [0, 0, 0], 0.03, Random(0)
     orders = [random.sample(range(100), 100) for _ in range(200)]

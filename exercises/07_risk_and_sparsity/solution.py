@@ -3,7 +3,7 @@
 A matrix arrives as a list of rows. If you import NumPy it arrives as an array instead.
 """
 
-from pureerm import Matrix, Vector, design_matrix, load_dataset, mse, normal_equations
+from pureerm import Matrix, Vector, mse, normal_equations
 
 STUDENT_ID = ""  # it decides your numbers in the written questions
 
@@ -96,6 +96,8 @@ risk_facts = {"a", "c", "e"}  # SOLUTION
 
 
 if __name__ == "__main__":
+    from pureerm import design_matrix, load_dataset
+
     X, y = load_dataset("outliers")
     print("The data is y = 1 + 2x + noise, with three outliers.")
     print("squared loss:  b = {:.2f}, w = {:.2f}".format(*normal_equations(design_matrix(X), y)))

@@ -4,9 +4,8 @@ A matrix arrives as a list of rows. If you import NumPy it arrives as an array i
 """
 
 import math
-from random import Random
 
-from pureerm import Matrix, Vector, load_dataset
+from pureerm import Matrix, Vector
 
 STUDENT_ID = ""  # it decides your numbers in the written questions
 
@@ -75,6 +74,10 @@ beyond_facts = None
 
 
 if __name__ == "__main__":
+    from random import Random
+
+    from pureerm import load_dataset
+
     X, y = load_dataset("sine")
     X, y = [[4 * x[0] - 2] for x in X[:30]], list(y[:30])  # centred, where tanh bends
     starts = {"zeros": [[0] * 4] * 3, "alike": [[0.5] * 4] * 3}
