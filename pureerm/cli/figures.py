@@ -7,10 +7,12 @@ from pureerm.errors import InputError
 from pureerm.show.figures.canvas import require_matplotlib, save
 from pureerm.show.figures.gallery import GALLERY
 
+STAMP = "pureerm figures"  # in a file's metadata: it may be drawn anew, and nobody's work is lost
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("folder", metavar="DIR", type=Path, help="made if need be; pictures in it are drawn anew")
+    add("folder", metavar="DIR", type=Path, help="the folder, which is made if need be")
     add("--only", metavar="NAME", nargs="+", choices=GALLERY, help=f"of: {', '.join(GALLERY)}")
     add("--format", choices=["png", "svg", "pdf"], default="png", help="default: png")
     add("--dpi", type=int, default=150, help="of a png, from 30 to 600 (default: 150)")
@@ -26,8 +28,15 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(
             f"cannot make the folder {arguments.folder}: {error.strerror}. Choose another."
         ) from None
-    for name in arguments.only or GALLERY:
-        path = arguments.folder / f"{name}.{arguments.format}"
-        save(GALLERY[name]().figure, path, dpi=arguments.dpi)
+    paths = {
+        name: arguments.folder / f"{name}.{arguments.format}" for name in arguments.only or GALLERY
+    }
+    for path in paths.values():
+        if path.exists() and not (path.is_file() and STAMP.encode() in path.read_bytes()):
+            raise InputError(
+                f"{path} is not one of our pictures. Move it, or choose another folder."
+            )
+    for name, path in paths.items():
+        save(GALLERY[name]().figure, path, dpi=arguments.dpi, metadata={"Creator": STAMP})
         print(path, flush=True)
     return 0

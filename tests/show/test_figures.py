@@ -74,7 +74,7 @@ def test_each_contour_joins_lines_of_equal_error():
 def test_slices_are_parabolas_with_their_vertex_marked():
     ax = figures.plot_slice(X, Y, along="b", fixed=1, ax=new())  # y − x is 1, 2, 0, 3
     assert curve(ax, "least") == near([(1.5, 1.25)])
-    assert all(J == pytest.approx((b - 1.5) ** 2 + 1.25) for b, J in ax.lines[0].get_xydata())
+    assert all(j == pytest.approx((b - 1.5) ** 2 + 1.25) for b, j in ax.lines[0].get_xydata())
     assert curve(figures.plot_slice(X, Y, along="w", fixed=0, ax=new()), "least")[0][0] == (
         pytest.approx(25 / 14)
     )
@@ -171,6 +171,7 @@ def test_awkward_data_is_drawn_with_labelled_axes(x, y):
         (lambda: figures.plot_line([1, math.nan], [1, 2]), r"X\[1\]"),
         (lambda: figures.plot_line([1, 2], [1]), "2 rows"),
         (lambda: figures.plot_line([1, 1e200], [1, 2]), "too large"),
+        (lambda: figures.plot_contours([1, 2], [1e-200, 3e-200]), "too small"),
         (lambda: figures.plot_plane(X, Y), "takes 2"),
         (lambda: figures.plot_line(X, Y, ax="left"), "one Axes"),
         (lambda: figures.plot_half_space([0, 0]), "not both zero"),
@@ -228,6 +229,25 @@ def test_the_command_draws_every_picture(tmp_path):
     pytest.importorskip("matplotlib")
     assert main(["figures", str(tmp_path / "new"), "--dpi", "30"]) == 0
     assert all((tmp_path / "new" / f"{name}.png").read_bytes()[1:4] == b"PNG" for name in GALLERY)
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+def test_the_command_replaces_only_its_own_pictures(kind, tmp_path):
+    pytest.importorskip("matplotlib")
+    command = ["figures", str(tmp_path), "--only", "line", "--format", kind, "--dpi", "30"]
+    assert main(command) == main(command) == 0
+    (tmp_path / f"line.{kind}").write_text("mine")
+    assert main(command) == 2 and (tmp_path / f"line.{kind}").read_text() == "mine"
+
+
+@pytest.mark.filterwarnings("ignore:.*non-")  # that there is no screen to show it on
+def test_the_docs_example_draws_on_the_users_own_axes():
+    pytest.importorskip("matplotlib").use("agg")
+    page, names = (DOCS / "pictures.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n(from matplotlib.*?)```", page, re.S)[1], names)
+    assert names["left"].get_title() == "RMSE = 1.025" and curve(names["right"], "40 steps")
+    assert figures.plot_losses().figure is names["pyplot"].gcf() is not names["figure"]
+    names["pyplot"].close("all")
 
 
 def test_the_docs_show_every_picture():

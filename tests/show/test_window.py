@@ -29,7 +29,7 @@ def report(event):
     it = figure.explorer
     boxes = {name: widget.ax.bbox.bounds for name, widget in (it.sliders | it.buttons).items()}
     print(json.dumps({
-        "places": {n: [left + x, width, bottom - y - h / 2] for n, (x, y, width, h) in boxes.items()},
+        "places": {n: [left + x, w, bottom - y - h / 2] for n, (x, y, w, h) in boxes.items()},
         "mapped": window.winfo_viewable(),
         "line": it.line,
         "dot": it.point.get_xydata().tolist()[0],

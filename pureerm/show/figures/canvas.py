@@ -181,7 +181,7 @@ def check_plot_path(path: str | os.PathLike[str]) -> str:
     return Path(path).suffix[1:].lower()
 
 
-def save(figure: Figure, path: str | os.PathLike[str], *, dpi: int = 150) -> None:
+def save(figure: Figure, path: str | os.PathLike[str], *, dpi: int = 150, **options: Any) -> None:
     image = io.BytesIO()
-    figure.savefig(image, format=check_plot_path(path), dpi=dpi)
+    figure.savefig(image, format=check_plot_path(path), dpi=dpi, **options)
     write_whole(path, image.getvalue())

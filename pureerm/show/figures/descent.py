@@ -40,7 +40,7 @@ from pureerm.solvers.stopping import by_epoch
 
 NAMES = {"gd": "Gradient descent", "minibatch": "Minibatch SGD", "sgd": "SGD"}
 MAX_STEPS = 10_000
-MAX_VISITS = 20_000_000  # steps × rows × weights in one curve: some seconds
+MAX_VISITS = 20_000_000  # steps × rows × weights in one picture: under a minute
 
 
 def plot_search(
@@ -124,7 +124,6 @@ def plot_rates(
     CS771, "Gradient-based Methods: Some Notes".
     """
     (J, least), steps = _problem(X, y), _as_steps(steps, "steps")
-    _within_limit(steps, *J.X.shape)
     limit, D = _stable_rate(J, J.N), J.X.shape[1]
     start = 1.0 * as_vector(zeros(D) if start is None else start, "start")
     if len(start) != D:
@@ -132,6 +131,7 @@ def plot_rates(
             f"start has {len(start)} entries. Give {D}: the weights, then the intercept."
         )
     rates = [limit / 100, limit / 2, limit * 1.03] if rates is None else as_vector(rates, "rates")
+    _within_limit(steps * len(rates), J.N, D)
     curves = {
         as_float(rate, "rate"): _history(J, islice(gradient_descent(J, start, rate), steps + 1))
         for rate in rates
@@ -147,7 +147,7 @@ def plot_convergence(
     X: MatrixLike,
     y: VectorLike,
     *,
-    epochs: int = 100,
+    epochs: int | None = None,
     rate: Scalar | None = None,
     batch_size: int = 10,
     seed: int = 0,
@@ -155,10 +155,14 @@ def plot_convergence(
 ) -> Axes:
     """The training MSE by epoch, on log-log axes, from zero and all at one rate.
 
-    An epoch is one update of GD, or N of SGD. 10-315, "Convergence Curves".
+    An epoch is one update of GD, or N of SGD. By default there are 100, or fewer for large data.
+    10-315, "Convergence Curves".
     """
-    (J, least), epochs = _problem(X, y), _as_steps(epochs, "epochs", least=2)
-    _within_limit(epochs, J.N, J.X.shape[1] + 10)  # a step of SGD costs as much as ten weights
+    J, least = _problem(X, y)
+    width = J.X.shape[1] + 10  # taking a step of SGD costs as much as ten more weights
+    if epochs is None:
+        epochs = max(2, min(100, MAX_VISITS // (10 * J.N * width)))
+    _within_limit(epochs := _as_steps(epochs, "epochs", least=2), J.N, width)
     rate = _stable_rate(J, 1) / 5 if rate is None else as_float(as_rate(rate), "rate")
     start, curves = 0.0 * zeros(J.X.shape[1]), {}
     for method, B in zip(NAMES, (J.N, as_count(batch_size, "batch_size"), 1)):

@@ -238,7 +238,7 @@ class _View:
 
 def _class_numbers(y: Any, labels: Sequence[Any]) -> list[int]:
     """Each label's position among the fit's, or −1."""
-    found = y.fractions() if isinstance(y, Column) else as_items(y, "y")
+    found: Any = y.fractions() if isinstance(y, Column) else as_items(y, "y")
     found = [row[0] for row in found] if is_table(found) else found
     return [labels.index(label) if label in labels else -1 for label in found]
 

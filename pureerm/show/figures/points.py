@@ -5,10 +5,10 @@ from random import Random
 from typing import Any
 
 from pureerm.erm.features import require_one_each
-from pureerm.errors import ShapeError
+from pureerm.errors import InputError, ShapeError
 from pureerm.fitting.columns import Column, Features, Terms, as_column, as_features, own_names
 from pureerm.fitting.scaling import AS_GIVEN
-from pureerm.show.figures.canvas import as_float, as_label
+from pureerm.show.figures.canvas import MAX_SIZE, as_float, as_label
 
 MAX_POINTS = 3000  # more would be a blot, and slow to draw
 
@@ -59,5 +59,6 @@ class Points:
 
 def floats(column: Column, name: str) -> list[float]:
     values = list(map(float, AS_GIVEN.apply(column)))
-    as_float(max(values, key=abs), f"an entry of {name}")
+    if 0 < abs(as_float(max(values, key=abs), f"an entry of {name}")) < 1 / MAX_SIZE:
+        raise InputError(f"a column of {name} is too small to draw. Change its units.")
     return values

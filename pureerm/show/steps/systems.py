@@ -42,6 +42,7 @@ def solve_steps(A: Any, b: Any = None) -> Worked:
     A, names = from_file(A), None
     if b is None and isinstance(A, str) and "=" in A:
         A, b, names = equations(A)
+    notes = ["The last column is taken as $b$."] * (b is None)
     A, b = exact_pair(A, b, "A", "b")
     N, D = A.shape
     if max(N, D) > MAX_UNKNOWNS:
@@ -49,7 +50,7 @@ def solve_steps(A: Any, b: Any = None) -> Worked:
     names = names or [f"x{subscript(j + 1)}" for j in range(D)]
     lines = list(_elimination(A, b, names))  # first, since it refuses fractions that grow too long
     answer = solution_set(A, b)
-    return Worked([*lines, *_solutions(A, answer, names)], answer)
+    return Worked([*notes, *lines, *_solutions(A, answer, names)], answer)
 
 
 def normal_equation_steps(

@@ -58,9 +58,10 @@ def find(words: str) -> Topic:
         raise InputError(f'a topic is a name, such as "ridge"; got {words!r}.')
     if (wanted := _plain(words)) in known:
         return topics()[known[wanted]]
-    close = get_close_matches(wanted[:60], known, n=4, cutoff=0.7)
-    close += [phrase for phrase in known if len(wanted) > 2 and wanted in phrase]
-    near = list(dict.fromkeys(known[phrase] for phrase in close))[:5]
+    close = sorted((phrase for phrase in known if len(wanted) > 2 and wanted in phrase), key=len)
+    close += get_close_matches(wanted[:60], known, n=4, cutoff=0.7)
+    close += [phrase for phrase in known if len(phrase) > 3 and phrase in wanted]
+    near = list(dict.fromkeys(known[phrase] for phrase in close))[:4]
     hint = f"Did you mean {' or '.join(near)}? " * bool(near)
     raise InputError(f"no topic is called {words[:60]!r}. {hint}`pureerm explain` lists them all.")
 

@@ -1,0 +1,153 @@
+import doctest
+import inspect
+import re
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import pytest
+from show import lecture_pages
+
+from pureerm import PureermError, explain
+from pureerm.cli import main
+from pureerm.show.topics.explanation import resolve, transcript
+from pureerm.show.topics.table import find, lectures, topics
+
+ROOT = Path(__file__).parents[2]
+EACH = pytest.mark.parametrize("topic", topics().values(), ids=list(topics()))
+
+# How each worked example must end, by hand.
+ENDINGS = {
+    "objective": "13",
+    "empirical-risk": "(Vector([5.0, 0.5, 1.0]), 1)",
+    "design-matrix": "Vector([11, 15])",
+    "linear-model": "Vector([21, 43, 65])",
+    "elimination": "[ 3/5 ]   [ 0.6 ]",
+    "solutions": "0",
+    "rank": "(2, 2)",
+    "squared-loss": "(25.0, 5.0)",
+    "mse-expansion": "(2.0, 2.0)",
+    "mse-gradient": "Vector([-6, -10])",
+    "least-squares": "Vector([1/3, 3/2])",
+    "ridge": "[Vector([2]), Vector([5/3]), Vector([1])]",
+    "partial-derivative": "30",
+    "gradient": "Vector([30, 9])",
+    "jacobian": "[2, 0, 1]])",
+    "layouts": "Matrix([[1, 6]])",
+    "identities": "Matrix([[12, 21]])",
+    "gradient-descent": "Vector([3/2]), Vector([7/4])]",
+    "learning-rate": "(10.0, 40.0, 160.0, 640.0)",
+    "sgd": "Vector([8/5]), Vector([42/25])]",
+    "per-example": "Vector([-10.0]))",
+    "minibatch": "Vector([1]), Vector([14/5])]",
+    "features": "Vector([1, 0, 1])",
+    "risk": "Fraction(35, 12)",
+    "overfitting": "(Vector([4.4]), Vector([-25.0]))",
+    "cross-validation": "3.25}\n>>> choice.best\n1",
+    "classification-loss": "Vector([0.5, 2.5])",
+    "absolute-loss": "(Vector([11.0]), Vector([1.0]))",
+    "lasso": "Vector([1.0, 0.25])",
+    "small-weights": "(0.5, 1000.0)",
+    "ridge-path": "[Vector([1.5]), Vector([1.0]), Vector([0.5])]",
+    "convexity": "('positive semi-definite', 'positive definite')",
+    "search": "Vector([1, 2])",
+    "glm": "[0.5, 0.75]",
+    "neural-network": "(1.0, Vector([4.0, 0.0, 2.0, 0.0]))",
+    "unsupervised": "164 56 24 4",
+    "residuals": "Vector([1, -1, 1])",
+    "hyperplanes": "[-2, 0, 5]",
+    "contours": "[4.0, 1.0, 0.0, 1.0, 4.0]",
+    "convergence": "(4.0, 0.015625)",
+    "sliders": "[3.606, 1.0, 0.0]",
+}
+
+
+def plain(title):
+    return re.sub("^(pre-reading|linear regression): ", "", title.lower())
+
+
+def citations(path):
+    """Each (course, title) in a file, in the form: CS771, "A title" and "Another"."""
+    text = " ".join(path.read_text("utf-8").replace("#", "").split())
+    for course, titles in re.findall(r'(CS771|10-315), ((?:"[^"]+"(?:,? and |, )?)+)', text):
+        yield from ((course, title) for title in re.findall('"([^"]+)"', titles))
+
+
+@EACH
+def test_an_explanation_has_its_formula_slide_live_source_and_a_right_example(topic, capsys):
+    assert main(["explain", topic.name]) == 0
+    shown = " ".join(capsys.readouterr().out.split())
+    sources = [inspect.getsource(resolve(reference)[2]) for reference in topic.code.split()]
+    for part in topic.formula, topic.slides[0], *sources, transcript(topic):
+        assert " ".join(part.split()) in shown
+    assert transcript(topic).endswith(ENDINGS[topic.name])
+
+
+@EACH
+def test_an_example_can_be_pasted_into_a_fresh_python(topic):
+    session = transcript(topic).replace("\n\n", "\n<BLANKLINE>\n")
+    example = doctest.DocTestParser().get_doctest(session, {}, topic.name, None, 0)
+    failed, attempted = doctest.DocTestRunner(verbose=False).run(example)
+    assert attempted and not failed
+
+
+@EACH
+def test_a_topic_has_a_test_and_an_exercise(topic):
+    file, test = topic.test.split(":")
+    assert f"\ndef test_{test}(" in (ROOT / "tests" / file).read_text("utf-8")
+    assert lecture_pages.exercises(topic)
+
+
+def test_the_slides_lead_to_every_topic_and_the_topics_cover_every_unit():
+    taught = {name for slides in lectures().values() for names in slides.values() for name in names}
+    assert taught == set(topics())
+    assert {int(topic.unit) for topic in topics().values()} == set(range(1, 26))
+
+
+@pytest.mark.parametrize(
+    "words, name",
+    [
+        ("Ridge Regression", "ridge"),
+        ("normal_equations", "least-squares"),
+        ("GD", "gradient-descent"),
+        ("Jacobians", "jacobian"),
+        ("k-means", "unsupervised"),
+        ("soft_threshold", "lasso"),
+        ("A Note on Matrix Rank", "rank"),
+    ],
+)
+def test_a_topic_has_many_names(words, name):
+    assert find(words).name == name
+
+
+@pytest.mark.parametrize("words, near", [("rigde", "ridge"), ("grad", "gradient"), ("", "lists")])
+def test_an_unknown_topic_suggests_near_ones(words, near):
+    with pytest.raises(PureermError, match=f"(Did you mean|explain`) {near}"):
+        explain(words)
+
+
+def test_without_a_topic_it_lists_them(capsys):
+    assert main(["explain"]) == 0
+    assert re.findall(r"^  (\S+)", capsys.readouterr().out, re.M) == list(topics())
+
+
+@pytest.mark.parametrize("course", lectures())
+def test_the_slide_to_code_page_is_current(course):
+    is_current = lecture_pages.path_of(course).read_text("utf-8") == lecture_pages.page(course)
+    assert is_current, "run: python tests/show/lecture_pages.py"
+
+
+def test_every_slide_that_is_cited_is_in_the_table():
+    known = {(course, plain(title)) for course in lectures() for title in lectures()[course]}
+    files = [*ROOT.glob("pureerm/**/*.py"), *ROOT.glob("exercises/*/*.py")]
+    cited = [(path.relative_to(ROOT), *cite) for path in files for cite in citations(path)]
+    assert len(cited) > 50
+    assert not [cite for cite in cited if (cite[1], plain(cite[2])) not in known]
+
+
+@pytest.mark.parametrize("course", lectures())
+def test_the_table_has_the_lectures_own_titles_in_their_order(course, reference_data):
+    [file] = (reference_data.parent / "lectures").glob(f"{course.lower()}*.txt")
+    lines = iter(file.read_text("utf-8").lower().splitlines())
+    for title in map(str.lower, lectures()[course]):  # the text was read by machine, with slips
+        matchers = (SequenceMatcher(None, title, line.strip()[: len(title) + 1]) for line in lines)
+        assert any(matcher.ratio() > 0.94 for matcher in matchers), title
