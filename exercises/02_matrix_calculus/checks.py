@@ -1,0 +1,448 @@
+from pureerm import Matrix, Vector, diagonal, identity, outer
+from pureerm.grading import DERIVATIVES, Code, Function, Mistake, Written, numbers
+
+FORMAT = 1
+NUMPY = True
+
+LAYOUTS = ("numerator", "denominator")
+COPIES = "`up = x` makes no copy, and nor does `x[:]` of an array. Use `list(x)` for each nudge."
+CHAIN = "The chain rule multiplies by the derivative of what is inside the square."
+
+# It hands f the kind of vector that it was given: a list, a Vector or an array.
+RIGHT_GRADIENT = """lambda f, x, h: [
+    (f(nudged(j, h)) - f(nudged(j, -h))) / (2 * h)
+    for nudged in [
+        lambda j, step: x + [step * (k == j) for k in range(len(x))]
+        if hasattr(x, "shape")
+        else [x_k + step * (k == j) for k, x_k in enumerate(x)]
+    ]
+    for j in range(len(x))
+]"""
+
+
+def cubic(random, D):
+    """Each entry meets the next, and has a cube, so that the result depends on h."""
+    terms = (f"{random.randint(2, 5)}*x[{j}]*x[{(j + 1) % D}] + x[{j}]**3" for j in range(D))
+    return " + ".join(terms)
+
+
+def positive(random, D):
+    """A point at which no slope of a cubic cancels to zero."""
+    return [abs(x_j) for x_j in numbers(random, D)]
+
+
+def scalar_functions(random):
+    yield Function("lambda x: x[0]**3 + x[0]*x[1]**2"), [1.0, 2.0], 0.5
+    for D, h in (1, 0.25), (2, 0.125), (3, 0.5), (5, 2**-7):
+        yield Function(f"lambda x: {cubic(random, D)}"), positive(random, D), h
+    yield Function("lambda x: math.exp(x[0]) * x[1] + x[1] / x[2]"), positive(random, 3), 0.25
+
+
+def vector_functions(random):
+    for layout in LAYOUTS:
+        yield Function("lambda x: [x[0]*x[1], x[0]**3, 5*x[1]]"), [1.0, 2.0], 0.5, layout
+    for N, M, h in (2, 2, 0.25), (2, 3, 0.125), (4, 3, 0.5):
+        for layout in LAYOUTS:
+            outputs = ", ".join(f"{i + 1}*({cubic(random, M)}) + x[0]" for i in range(N))
+            yield Function(f"lambda x: [{outputs}]"), positive(random, M), h, layout
+
+
+def central(f, x, h, up=1, down=-1, width=2):
+    """(f(x + up·h·eⱼ) − f(x + down·h·eⱼ)) / (width·h) for each j."""
+    return Vector((f(x + up * h * e) - f(x + down * h * e)) / (width * h) for e in identity(len(x)))
+
+
+def never_restored(f, x, h):
+    """One vector is moved up by h and down by 2h, and stays there."""
+    slopes = []
+    for j, e in enumerate(identity(len(x))):
+        slopes.append(central(f, x, h)[j])
+        x -= h * e
+    return slopes
+
+
+def copied_once(f, x, h):
+    up, down, slopes = x, x, []
+    for e in identity(len(x)):
+        up, down = up + h * e, down - h * e
+        slopes.append((f(up) - f(down)) / (2 * h))
+    return slopes
+
+
+def arranged(numerator, layout):
+    return Matrix(numerator) if layout == "numerator" else Matrix(numerator).T
+
+
+def jacobian(f, x, h, layout, gradient=central):
+    return arranged([gradient(lambda v, i=i: f(v)[i], x, h) for i in range(len(f(x)))], layout)
+
+
+def reshaped(J):
+    entries, (N, M) = [entry for row in J for entry in row], J.shape
+    return [entries[j * N : (j + 1) * N] for j in range(M)]
+
+
+DIFFERENCE_SLIPS = [
+    Mistake(
+        "the central difference is divided by h, not 2h",
+        lambda f, x, h: central(f, x, h, width=1),
+        "How far apart are the two points?",
+    ),
+    Mistake(
+        "`/ 2 * h` multiplies by h",
+        lambda f, x, h: central(f, x, h) * h * h,
+        "Operators of one rank go from left to right. Use brackets.",
+    ),
+    Mistake(
+        "the difference is one-sided",
+        lambda f, x, h: central(f, x, h, down=0, width=1),
+        "Step to both sides of x.",
+    ),
+    Mistake(
+        "the step down only undoes the step up",
+        lambda f, x, h: central(f, x, h, down=0),
+        "If one vector is nudged in place, x + h − h is only x again.",
+    ),
+    Mistake(
+        "every difference is zero, as when both nudges change one vector",
+        lambda f, x, h: 0 * x,
+        COPIES,
+        credit=0,
+    ),
+    Mistake(
+        "an entry is not put back before the next is nudged",
+        never_restored,
+        "Every difference must be taken around the same x. Start each from a fresh copy.",
+    ),
+    Mistake(
+        "the copies are made once, so the nudges pile up", copied_once, "Copy inside the loop."
+    ),
+    Mistake(
+        "h is ignored: the step is much smaller",
+        lambda f, x, h: central(f, x, h / 10**5),
+        "Use the h that you are given. The experiment depends on it.",
+    ),
+]
+
+
+def in_each_row(slip):
+    return slip._replace(answer=lambda f, x, h, layout: jacobian(f, x, h, layout, slip.answer))
+
+
+def layout_slips(right, advice):
+    other = dict(zip(LAYOUTS, reversed(LAYOUTS)))
+    return [
+        Mistake("the two layouts are swapped", lambda *a: right(*a[:-1], other[a[-1]]), advice),
+        *(
+            Mistake(
+                f"it is always in the {one} layout", lambda *a, s=one: right(*a[:-1], s), advice
+            )
+            for one in LAYOUTS
+        ),
+    ]
+
+
+def affine(random):
+    """(A, b, x), with A of several shapes."""
+    yield [[1.0, 2.0], [3.0, 5.0]], [1.0, -2.0], [2.0, 1.0]
+    for N, M in (3, 2), (2, 3), (3, 3), (5, 4):
+        yield [numbers(random, M) for _ in range(N)], numbers(random, N), numbers(random, M)
+
+
+def layers(random):
+    for W, t, x in affine(random):
+        for layout in LAYOUTS:
+            yield W, x, t, layout
+
+
+def by_weights(W, x, t, layout):
+    return arranged(2 * outer(x, W @ x - t), layout)
+
+
+def claims(random):
+    """Steps so large that the error of the formula, and not rounding, is what is measured."""
+    yield Function("lambda x: x[0]**3 + x[0]*x[1]"), [1.0, 2.0], [5.0, 1.0], [1.0, 0.5]
+    for D in 2, 3, 4:
+        f, x = Function(f"lambda x: {cubic(random, D)}"), positive(random, D)
+        claimed = [round(g + e, 1) for g, e in zip(central(f, Vector(x), 0.01), numbers(random, D))]
+        yield f, x, claimed, [0.5, 1.0, 0.125][:D]
+
+
+def errors_by(measure):
+    return lambda f, x, claimed, steps: [measure(central(f, x, h), claimed) for h in steps]
+
+
+def sizes(random):
+    return dict(zip("NML", random.sample(range(2, 20), 3)))
+
+
+def small_arrays(random):
+    a, b, c, d = random.sample(range(1, 7), 4)
+    return {"A": [[a, b], [c, d]], "u": random.sample([-3, -2, 1, 4], 2), "v": point(random)["x"]}
+
+
+def point(random):
+    return {"x": random.sample(range(2, 8), 2)}
+
+
+def by_hand(x):
+    return Matrix([[2 * x[0], x[1], 0], [0, x[0], 3 * x[1] ** 2]])
+
+
+def row_sums(J):
+    return [sum(row) for row in J]
+
+
+QUESTIONS = [
+    Code(
+        "numerical_gradient",
+        3,
+        slide='10-315, "Partial derivatives"',
+        topics=[7],
+        cases=scalar_functions,
+        answer=lambda f, x, h: central(f, x, h),
+        mistakes=[
+            *DIFFERENCE_SLIPS,
+            Mistake(
+                "all the entries are nudged at once",
+                lambda f, x, h: [(f(x + [h] * len(x)) - f(x - [h] * len(x))) / (2 * h)] * len(x),
+                "A partial derivative moves one entry, and holds the others still.",
+            ),
+        ],
+        keeps=["x"],
+        forbid=DERIVATIVES,
+        stand_in=RIGHT_GRADIENT,
+    ),
+    Code(
+        "numerical_jacobian",
+        4,
+        slide='10-315, "Jacobian: Vector in, vector out"',
+        topics=[7],
+        cases=vector_functions,
+        answer=lambda f, x, h, layout: jacobian(f, x, h, layout),
+        mistakes=[
+            *layout_slips(jacobian, "Nudging one input gives a column of the numerator layout."),
+            Mistake(
+                "it assumes as many outputs as inputs",
+                lambda f, x, h, layout: jacobian(
+                    lambda v: [f(v)[i] for i in range(len(x))], x, h, layout
+                ),
+                "Call f once to find out how many outputs it has.",
+            ),
+            Mistake(
+                "the matrix is reshaped, not transposed",
+                lambda f, x, h, layout: (Matrix if layout == "numerator" else reshaped)(
+                    jacobian(f, x, h, "numerator")
+                ),
+                "A transpose turns each row into a column. Reshaping only moves the line breaks.",
+            ),
+            *map(in_each_row, DIFFERENCE_SLIPS),
+        ],
+        keeps=["x"],
+        forbid=DERIVATIVES,
+        stand_in=f"""lambda f, x, h, layout: (lambda J: J if layout == "numerator" else J.T)(
+            pureerm.Matrix(
+                ({RIGHT_GRADIENT})(lambda v: f(v)[i], x, h) for i in range(len(f(x)))
+            )
+        )""",
+    ),
+    Code(
+        "quadratic_gradient",
+        2,
+        slide='10-315, "Derivatives of Functions with Respect to Vectors"',
+        topics=[8],
+        like="quadratic-form-gradient",
+        mistakes=[
+            Mistake(
+                "only one of the two x's is differentiated",
+                lambda A, x: A @ x,
+                "x appears twice in xᵀAx, so the product rule gives two terms.",
+            ),
+        ],
+        keeps=["A", "x"],
+        forbid=DERIVATIVES,
+    ),
+    Code(
+        "squares_jacobian",
+        3,
+        slide='10-315, "Derivatives of Functions with Respect to Vectors"',
+        topics=[7, 8],
+        cases=affine,
+        answer=lambda A, b, x: 2 * diagonal(A @ x + b) @ A,
+        mistakes=[
+            Mistake("it stops at ∂y/∂z", lambda A, b, x: 2 * diagonal(A @ x + b), CHAIN),
+            Mistake("b is left out", lambda A, b, x: 2 * diagonal(A @ x) @ A, "z depends on b."),
+            Mistake(
+                "the columns of A are scaled, not its rows",
+                lambda A, b, x: 2 * A @ diagonal(A @ x + b),
+                "Output i involves zᵢ alone. With NumPy, `z * A` spreads z along each row.",
+            ),
+            Mistake(
+                "the outputs are added up: this is the gradient of their sum",
+                lambda A, b, x: 2 * A.T @ (A @ x + b),
+                "∂y/∂z is a matrix, not a vector. What is off its diagonal?",
+            ),
+            Mistake(
+                "x is used for the inner derivative",
+                lambda A, b, x: 2 * outer(A @ x + b, x),
+                "What is the derivative of Ax by x?",
+            ),
+            Mistake(
+                "it is in the denominator layout",
+                lambda A, b, x: 2 * A.T @ diagonal(A @ x + b),
+                "The numerator layout has a row for each output.",
+            ),
+        ],
+        keeps=["A", "b", "x"],
+        forbid=DERIVATIVES,
+    ),
+    Code(
+        "weights_derivative",
+        3,
+        slide='10-315, "Matrix in, scalar out"',
+        topics=[7],
+        cases=layers,
+        answer=by_weights,
+        mistakes=[
+            *layout_slips(by_weights, "Which layout keeps the shape of the input, W?"),
+            Mistake("t is left out", lambda W, x, t, layout: by_weights(W, x, 0 * t, layout)),
+            Mistake(
+                "the weight is used for the input",
+                lambda W, x, t, layout: arranged(2 * W.T @ diagonal(W @ x - t), layout),
+                "What is the derivative of Wᵢⱼxⱼ by Wᵢⱼ?",
+            ),
+            Mistake(
+                "the inner derivative is missing",
+                lambda W, x, t, layout: arranged([2 * (W @ x - t)] * len(x), layout),
+                CHAIN,
+            ),
+            Mistake(
+                "it differentiates by x, not by W",
+                lambda W, x, t, layout: 2 * W.T @ (W @ x - t),
+                "There is a partial derivative for each entry of W.",
+                credit=0,
+            ),
+        ],
+        keeps=["W", "x", "t"],
+        forbid=DERIVATIVES,
+    ),
+    Code(
+        "gradient_errors",
+        3,
+        slide='10-315, "Gradient: Vector in, scalar out"',
+        topics=[7],
+        cases=claims,
+        answer=errors_by(lambda g, c: (g - c).norm() / c.norm()),
+        mistakes=[
+            Mistake(
+                "the error is absolute, not relative",
+                errors_by(lambda g, c: (g - c).norm()),
+                "An error of 1 is nothing in a gradient of a million.",
+            ),
+            Mistake(
+                "it divides by the numerical gradient's norm",
+                errors_by(lambda g, c: (g - c).norm() / g.norm()),
+                "Every h should be measured against the same length.",
+            ),
+            Mistake(
+                "the norms are squared", errors_by(lambda g, c: ((g - c).norm() / c.norm()) ** 2)
+            ),
+            Mistake(
+                "the two lengths are compared, not the two vectors",
+                errors_by(lambda g, c: abs(g.norm() - c.norm()) / c.norm()),
+                "A gradient with the wrong sign would pass that test. Subtract first.",
+            ),
+            Mistake(
+                "sizes are added, not squares",
+                errors_by(lambda g, c: (g - c).norm(1) / c.norm(1)),
+                "‖v‖ is the root of the sum of the squares.",
+            ),
+        ],
+        keeps=["x", "claimed"],
+        forbid=DERIVATIVES,
+    ),
+    Written(
+        "shapes",
+        2,
+        slide='10-315, "Numerator Layout"',
+        topics=[7],
+        given=sizes,
+        answer=lambda N, M, L: ([N, M], [1, M], [L, M], [L, M]),
+        mistakes=[
+            Mistake(
+                "the shape is that of the other layout",
+                lambda N, M, L: ([M, N], [M, 1], [M, L], [M, L]),
+                "In the numerator layout the output keeps its shape, and the input is transposed. "
+                "In the denominator layout it is the other way round.",
+                credit=0,
+            ),
+        ],
+    ),
+    Written(
+        "no_matrix_form",
+        1,
+        slide='10-315, "One way to think of it: bag of partial derivatives"',
+        topics=[7],
+        answer={"b", "d", "f"},
+        mistakes=[
+            Mistake("only four indices are thought too many", {"f"}, "A matrix has just two."),
+            Mistake(
+                "every derivative with a matrix in it is ruled out",
+                {"b", "c", "d", "e", "f"},
+                "A number adds no index.",
+            ),
+        ],
+    ),
+    Written(
+        "gradients_by_hand",
+        3,
+        slide='10-315, "Derivatives of Functions with Respect to Vectors"',
+        topics=[8],
+        given=small_arrays,
+        answer=lambda A, u, v: (u + 6 * v, A.T @ u, (A + A.T) @ v),
+        mistakes=[
+            Mistake("v for the gradient of vᵀv", lambda A, u, v: (u + 3 * v, ..., ...), "Try v²."),
+            Mistake(
+                "uᵀv is differentiated by u", lambda A, u, v: (7 * v, ..., ...), "u is a constant."
+            ),
+            Mistake(
+                "Au for Aᵀu",
+                lambda A, u, v: (..., A @ u, ...),
+                "uᵀA is a row. Which column is it the transpose of?",
+            ),
+            Mistake("uᵀAv is differentiated by u", lambda A, u, v: (..., A @ v, ...), credit=0),
+            Mistake(
+                "2Av for (A + Aᵀ)v",
+                lambda A, u, v: (..., ..., 2 * A @ v),
+                "That is right only if A is symmetric.",
+            ),
+        ],
+        tolerance=1e-8,
+    ),
+    Written(
+        "jacobian_by_hand",
+        3,
+        slide='10-315, "Numerator-layout vs denominator-layout"',
+        topics=[7],
+        given=point,
+        answer=lambda x: (by_hand(x), row_sums(by_hand(x))),
+        mistakes=[
+            Mistake(
+                "it is in the numerator layout",
+                lambda x: (by_hand(x).T, ...),
+                "The denominator layout has a row for each input.",
+            ),
+            Mistake(
+                "the two slopes of x₀x₁ are swapped",
+                lambda x: (J := [[2 * x[0], x[0], 0], [0, x[1], 3 * x[1] ** 2]], row_sums(J)),
+                "To differentiate by x₀, treat x₁ as a constant.",
+            ),
+            Mistake(
+                "the sum is over the inputs, not the outputs",
+                lambda x: (..., row_sums(by_hand(x).T)),
+                "A gradient has an entry for each input.",
+            ),
+        ],
+        tolerance=1e-8,
+    ),
+]
