@@ -13,10 +13,10 @@ from pureerm.cli.progress import Progress
 from pureerm.data.chunks import Chunk, whole
 from pureerm.data.table import floats
 from pureerm.errors import PureermError
-from pureerm.fitting.columns import Features
+from pureerm.fitting.columns import Examples, Features, exact_examples
 from pureerm.fitting.equations import Equations
 from pureerm.fitting.least_squares import checked, closed_form
-from pureerm.fitting.sums import ExactSums
+from pureerm.fitting.sums import ExactSums, Sums, sums_of
 from pureerm.linalg import Scalar
 from pureerm.show.facts import Outcome, Score, total_loss
 
@@ -32,12 +32,13 @@ _FITS = {
     "k-means": "unsupervised.k_means",
     "low-rank": "unsupervised.low_rank",
 }
+_KEPT_CELLS = 200_000
 
 
 def fit_chunks(job: Job, chunks: Iterator[Chunk], progress: Progress) -> Outcome:
     if _is_closed_form(job) and not job.folds and not job.plot:
-        start, is_tall = _until_tall(chunks)
-        if is_tall:
+        start, is_large = _until_large(chunks)
+        if is_large:
             return _from_sums(job, chain([start], chunks))
         chunks = iter([start])
     data = whole(chunks)
@@ -51,13 +52,14 @@ def _is_closed_form(job: Job) -> bool:
     return job.model == "squared" and job.options in ({}, {"method": "closed-form"})
 
 
-def _until_tall(chunks: Iterable[Chunk]) -> tuple[Chunk, bool]:
-    """Rows until they outnumber the features, if they ever do: D² sums suit only a tall table."""
+def _until_large(chunks: Iterable[Chunk]) -> tuple[Chunk, bool]:
+    """Rows until they are too many to keep, if they ever are. D² sums suit only a tall table."""
     start, rows = [], 0
     for chunk in chunks:
         start.append(chunk)
         rows += len(chunk.y.numerators)
-        if rows > sum(chunk.X.terms.degrees):
+        D = sum(chunk.X.terms.degrees)
+        if rows > D and rows * D > _KEPT_CELLS:
             return whole(start), True
     return whole(start), False
 
@@ -65,12 +67,19 @@ def _until_tall(chunks: Iterable[Chunk]) -> tuple[Chunk, bool]:
 def _from_sums(job: Job, chunks: Iterable[Chunk]) -> Outcome:
     """No chunk is kept, so memory does not grow with the file."""
     sums = reduce(add, (ExactSums(X, y, sample_weights=s) for X, y, s in chunks))
-    equations = Equations(checked(sums, job.intercept), job.intercept)
-    return Outcome(job.model, [closed_form(equations, lam) for lam in job.lams], job.lams)
+    return Outcome(job.model, _closed_forms(job, sums), job.lams)
+
+
+def _closed_forms(job: Job, sums: Sums, examples: Examples | None = None) -> list[Any]:
+    equations = Equations(checked(sums, job.intercept), job.intercept, examples)
+    return [closed_form(equations, lam) for lam in job.lams]
 
 
 def _fits(job: Job, data: Chunk, progress: Progress) -> list[Any]:
     """One for each λ."""
+    if _is_closed_form(job):
+        examples = exact_examples(data.X, data.y, sample_weights=data.sample_weights)
+        return _closed_forms(job, sums_of(examples), examples)
     if job.model == "lasso" and len(job.lams) != 1 and not job.options:
         from pureerm.fitting.lasso import lasso_path
 

@@ -6,19 +6,21 @@ Both sides of this test have the same units, and it treats every column of v ali
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from pureerm.fitting.columns import Column, Examples
 from pureerm.fitting.precise import Precise
 from pureerm.fitting.refinement import IntegerSystem, decimal_digits
-from pureerm.fitting.sums import Centred
+from pureerm.fitting.sums import Centred, sums_of
 from pureerm.linalg.vector import dot
 
 _GUARD_DIGITS = 25  # a remainder counts once this many of its digits are sure
+_DWARFING_BITS = 12
 
 
 class Relation(NamedTuple):
@@ -26,6 +28,36 @@ class Relation(NamedTuple):
 
     factors: dict[int, Fraction]
     is_exact: bool
+
+
+def find_dependence(C: Centred, examples: Examples | None) -> "Dependence":
+    """Rounding in a few huge rows cannot excuse the others, so with the rows at hand, ask again."""
+    found = Dependence(C)
+    is_sure = all(relation.is_exact for relation in found.relations.values())
+    if not is_sure and examples and (even := _evened_out(examples)):
+        pivots = Dependence(Centred(sums_of(even), C.intercept)).pivots
+        if len(pivots) > len(found.pivots):
+            return Dependence(C, set(pivots))
+    return found
+
+
+def _evened_out(examples: Examples) -> Examples | None:
+    """The rows, weighted so that none dwarfs the rest; None if none does."""
+    s = examples.sample_weights.numerators if examples.sample_weights else [1] * examples.N
+    columns = (x for x, (_, k) in zip(examples.X, examples.terms.powers) if x.rounded and k == 1)
+    excess = list(map(max, [0] * examples.N, *(_excess_bits(x.numerators) for x in columns)))
+    most = max(excess)
+    if most < _DWARFING_BITS and max(_excess_bits(s)) < 2 * _DWARFING_BITS:
+        return None
+    weights = [bool(s_n) << 2 * (most - bits) for s_n, bits in zip(s, excess)]
+    return examples._replace(sample_weights=Column(weights, 1, int, False))
+
+
+def _excess_bits(x: Sequence[int]) -> list[int]:
+    """How much longer each entry is than the median of those that are not zero."""
+    bits = [x_n.bit_length() for x_n in x]
+    ranked = sorted(filter(None, bits)) or [0]
+    return [bits_n - ranked[(len(ranked) - 1) // 2] for bits_n in bits]
 
 
 def rounding_share(C: Centred, j: int) -> float:
@@ -48,9 +80,13 @@ class Dependence:
     The remainders are orthogonal, so the inverse of the pivots' sums is Σ vvᵀ/‖Xv‖².
     """
 
-    def __init__(self, C: Centred) -> None:
+    def __init__(self, C: Centred, independent: Container[int] = ()) -> None:
+        """The columns known to be `independent` are allowed no rounding."""
         self._C, self._powers = C, C.raw.terms.powers
-        self._shares = [rounding_share(C, j - k + 1) for j, (_, k) in enumerate(self._powers)]
+        self._shares = [
+            0.0 if j in independent else rounding_share(C, j - k + 1)
+            for j, (_, k) in enumerate(self._powers)
+        ]
         self.digits = 57
         while True:
             with decimal_digits(self.digits):

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from pureerm.fitting.columns import Examples, over_one_denominator
-from pureerm.fitting.dependence import Dependence, rounding_share
+from pureerm.fitting.dependence import Dependence, find_dependence, rounding_share
 from pureerm.fitting.gram import gram_matrix
 from pureerm.fitting.precise import SETTLED_BITS, Precise
 from pureerm.fitting.refinement import IntegerSystem
@@ -21,7 +21,7 @@ _MARGIN_BITS = 16  # how far above rounding a matrix must be for us to skip the 
 
 
 class Equations:
-    """(C + λI)w = c for the centred sums. `examples` are needed only when D > N."""
+    """(C + λI)w = c for the centred sums. `examples` are optional unless D > N."""
 
     def __init__(self, sums: Sums, intercept: bool, examples: Examples | None = None) -> None:
         self.C, self.examples = Centred(sums, intercept), examples
@@ -32,7 +32,7 @@ class Equations:
 
     @cached_property
     def dependence(self) -> Dependence:
-        return Dependence(self.C)
+        return find_dependence(self.C, self.examples)
 
     @property
     def rank(self) -> int:

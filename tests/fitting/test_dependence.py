@@ -114,6 +114,20 @@ def test_a_false_relation_is_exposed_without_an_exact_solve(monkeypatch):
     assert least_squares(t, range(20), degree=8).rank == 9
 
 
+@pytest.mark.parametrize("huge", [[1e20], [9.97e36, 9.97e36], [1e17, -3e19]])
+def test_a_few_huge_rows_do_not_make_columns_dependent(huge):
+    random = Random(0)
+    a, b, y = draw(random, 6) + huge, draw(random, 6) + huge, draw(random, 6 + len(huge))
+    assert coefficients(least_squares(table(a, b), y)) == ridge_floats(table(a, b), y)
+    assert least_squares(table(a, b, [p + q for p, q in zip(a, b)]), y).rank == 3
+
+
+def test_nor_does_one_huge_sample_weight():
+    random = Random(0)
+    X, y, s = table(draw(random, 6), draw(random, 6)), draw(random, 6), [1e40, 1, 1, 1, 1, 1]
+    assert coefficients(least_squares(X, y, sample_weights=s)) == ridge_floats(X, y, weights=s)
+
+
 def test_a_constant_with_rounding_noise_gets_no_weight():
     fit = least_squares([[0.3, 1], [0.1 + 0.2, 2], [0.3, 4], [0.3, 5]], [2, 4, 8, 10])
     assert fit.weights == [0, 2] and fit.dependencies == {"x1": ()}
