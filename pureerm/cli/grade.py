@@ -118,7 +118,7 @@ def _require_numpy(assignment: Assignment, submissions: Iterable[Submission]) ->
     """Without it, right answers would be marked wrong."""
     if assignment.numpy and not find_spec("numpy"):
         for submission in submissions:
-            if submission.uses_numpy:
+            if submission.use_of_numpy:
                 raise InputError(
                     f"{printable(submission.name)} uses NumPy, as this assignment allows, but it "
                     "is not installed here. Run: pip install numpy"

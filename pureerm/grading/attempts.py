@@ -13,17 +13,18 @@ from pureerm.grading.questions import Code
 from pureerm.grading.routines import ANSWER_KEYS
 from pureerm.verify.runner import Child
 from pureerm.verify.suite import Outcome, Suite
-from pureerm.verify.values import Parts, exact, flat, rounded
+from pureerm.verify.values import Parts, conform, exact, flat, rounded, same_shape
 
-RUNAWAYS = ("RecursionError", "MemoryError")  # slow to reach, and the next case would too
 CALLS_IN_BUDGET = 2  # all the cases of a question may take as long as this many slow calls
 
 
 class Attempts:
     """The coding questions of one submission. Mark them in order."""
 
-    def __init__(self, child: Child, suite: Callable[[Code], Suite], styles: Sequence[str]) -> None:
-        self.child, self._suite, self._styles = child, suite, styles  # the likeliest style first
+    def __init__(self, child: Child, suite: Callable[[Code], Suite], numpy: str) -> None:
+        """`numpy` is "", "imported" or "used": in a function, and not only in demo code."""
+        self.child, self._suite, self._means_arrays = child, suite, numpy == "used"
+        self._styles = ["numpy"] * bool(numpy) + ["lists", "matrix"]  # the likeliest first
         self._faulty: dict[str, Code] = {}
         self._stopped: set[str] = set()  # the functions that ran out of time, or crashed
         self._stood_in: dict[str, None] = {}  # the stand-ins that this question has called
@@ -44,17 +45,25 @@ class Attempts:
 
     def _in_any_style(self, question: Code, stand_ins: Sequence[str]) -> Mark:
         """The student's own function may return another kind of matrix than it was given."""
-        marks = []
+        marks, suite = [], self._suite(question)
+        took_arrays = False
         for given in self._styles:
+            if given == "matrix" and took_arrays and self._means_arrays:
+                break  # a Vector cannot be changed, so it would hide a slip such as `w -= step`
             for returned in [given, *(other for other in self._styles if other != given)]:
-                marks.append(self._attempt(question, given, stand_ins, returned))
+                outcomes = self._attempt(question, given, stand_ins, returned)
+                marks.append(mark_code(question, suite, outcomes))
                 if marks[-1].is_final:
                     return max(marks, key=_merit)
-                if not (stand_ins and self._stood_in):
+                suits = _is_well_formed(outcomes, suite)
+                took_arrays |= suits and given == "numpy"
+                if suits or not (stand_ins and self._stood_in):
                     break
         return max(marks, key=_merit)
 
-    def _attempt(self, question: Code, given: str, stand_ins: Sequence[str], returned: str) -> Mark:
+    def _attempt(
+        self, question: Code, given: str, stand_ins: Sequence[str], returned: str
+    ) -> list[Outcome]:
         suite = self._suite(question)
         settings = {
             "name": question.name,
@@ -73,12 +82,12 @@ class Attempts:
                 outcomes.append(Outcome(error="it is too slow to finish the cases", stopped=True))
             else:
                 outcomes.append(self.child.call(function, case.arguments, **options))
-            if (outcomes[-1].error or "").startswith(RUNAWAYS):
+            if (outcomes[-1].error or "").startswith("RecursionError"):  # another endless loop
                 outcomes[-1] = outcomes[-1]._replace(stopped=True)
             if outcomes[-1].stopped:
                 self._stopped.add(question.name)
                 break
-        return mark_code(question, suite, outcomes)
+        return outcomes
 
     def _how_to_stand_in(self, name: str) -> tuple[list[str], str | None]:
         return list(self._suite(self._faulty[name]).task.parameters), self._faulty[name].stand_in
@@ -95,6 +104,14 @@ class Attempts:
         except Exception:  # the arguments are the student's, and may be anything
             return False, None
         return isinstance(value, Parts), value
+
+
+def _is_well_formed(outcomes: Sequence[Outcome], suite: Suite) -> bool:
+    """Code that meets a kind of matrix it was not written for raises, or loses the shape."""
+    return all(
+        not outcome.error and same_shape(conform(outcome.value, p.expected), p.expected)
+        for outcome, p in zip(outcomes, suite.problems)
+    )
 
 
 def _is_modest(arguments: Sequence[Any]) -> bool:

@@ -9,16 +9,17 @@ from pathlib import Path
 from pureerm.data.files import write_whole
 from pureerm.errors import InputError, NoAnswerError
 from pureerm.grading import proof, starter
-from pureerm.grading.assignment import RECORDED, Assignment, blaming_checks, load
+from pureerm.grading.assignment import RECORDED, Assignment, blaming_checks, files_in, load
 from pureerm.grading.grader import Grader
 from pureerm.grading.recording import record
 
 TEMPLATE = Path(__file__).parent / "template"
+SCRIPTS = {"marked.txt": "solution.py", "checks.txt": "checks.py"}  # text, so as not to be modules
 PRIVATE = 0o700
 
 
 def new(folder: Path) -> None:
-    files = {path.name.removesuffix(".txt"): path.read_bytes() for path in TEMPLATE.glob("*.*")}
+    files = {SCRIPTS.get(name, name): content for name, content in files_in(TEMPLATE).items()}
     write_folder(folder, files, mode=PRIVATE)
     write_whole(folder / "starter.py", starter.generate(load(folder)))
 

@@ -25,7 +25,7 @@ MANIFEST = ".written.json"  # it marks a folder of grades, which is no one's sub
 
 # How the two platforms name a download: smithann_LATE_1234_56789_answers.py, and
 # Ann Smith_1234_assignsubmission_file/.
-CANVAS = re.compile(r"(?P<name>\D+?)(?P<late>_late)?_(?P<id>\d+)_(?P<file>\d+)_.+", re.IGNORECASE)
+CANVAS = re.compile(r"(?P<name>.+?)(?P<late>_late)?_(?P<id>\d+)_(?P<file>\d+)_.+", re.IGNORECASE)
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
 
 

@@ -91,7 +91,11 @@ class Roster:
         if entry.platform_id and has_numbers:
             return None  # a namesake's row would be the wrong one
         keys = [entry.person.casefold(), *_name_keys(entry.person)]
-        return next((self._only(key) for key in keys if key in self._by_key), None)
+        if known := [key for key in keys if key in self._by_key]:
+            return self._only(known[0])
+        words = re.findall(r"[^_ -]{4,}", entry.person.casefold())  # as in hw3_ab123.py
+        rows = {row for word in words for row in self._by_key.get(word, ())}
+        return min(rows) if len(rows) == 1 else None
 
     def column(self, assignment: Assignment, wanted: str | None) -> int:
         """Where the grades go. The column is added if there is none of that name."""

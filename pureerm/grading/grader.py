@@ -40,10 +40,9 @@ class Grader:
     ) -> Result:
         """With `ids`, written answers are marked for one of those, whatever the file claims."""
         assignment, notes, student = self.assignment, list(submission.notes), ""
-        styles = ["lists", "matrix"]
-        if assignment.numpy and submission.uses_numpy:
-            styles = ["numpy", *styles] if find_spec("numpy") else styles
-            notes += ["NumPy is allowed, but it is not installed here."] * ("numpy" not in styles)
+        numpy = submission.use_of_numpy if assignment.numpy else ""
+        if numpy and not find_spec("numpy"):
+            numpy, notes = "", [*notes, "NumPy is allowed, but it is not installed here."]
         running = sandbox(assignment, submission, self.hidden)
         with blaming_checks(assignment.folder), running as child:
             if failure := submission.failure or self._load(child):
@@ -51,7 +50,7 @@ class Grader:
                 marks = {q.name: Mark(0, [UNRUNNABLE], ["Not run."]) for q in assignment.questions}
             else:
                 student = _student(child, ids, notes)
-                marks = self._marks(Attempts(child, self.suite, styles), student, only)
+                marks = self._marks(Attempts(child, self.suite, numpy), student, only)
                 errors = [e for e in child.load_errors if not e.startswith("NotImplementedError")]
                 notes += [f"A top-level statement was skipped: {e}" for e in errors[:MAX_NOTES]]
         scores = [

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pureerm.grading.questions import CONVENTION, SLIP, Code, Written, comparable
+from pureerm.grading.questions import CONVENTION, SLIP, Code, Question, Written, comparable
 from pureerm.verify.judge import judge
 from pureerm.verify.report import Finding, Report
 from pureerm.verify.suite import Outcome, Suite
-from pureerm.verify.values import describe_shape, flat, is_list, same_shape, show
+from pureerm.verify.values import Parts, describe_shape, distance, flat, is_list, same_shape, show
 
 FRAGILE = 0.75
 UNANSWERED = "not answered yet"
@@ -60,8 +60,13 @@ def mark_code(question: Code, suite: Suite, outcomes: Sequence[Outcome]) -> Mark
 
 
 def mark_written(question: Written, variant: int, outcome: Outcome) -> Mark:
-    if outcome.error or outcome.value is None:
-        return BLANK._replace(lines=[f"No value: {outcome.error}."]) if outcome.error else BLANK
+    if outcome.error and "does not define" in outcome.error:
+        return _missing(question)
+    if outcome.error:
+        line = "This is not a number, text, or a list, tuple or set of them. See the starter."
+        return Mark(0, ["the answer cannot be read"], [line])
+    if outcome.value is None:
+        return BLANK
     parts = question.parts(variant)
     values = outcome.value if len(parts) > 1 else [outcome.value]
     if not is_list(values) or len(values) != len(parts):
@@ -133,11 +138,15 @@ def _refusal(question: Code, outcomes: Sequence[Outcome]) -> Mark | None:
             line = f"No points: {name}, which does what this question asks you to write."
             return Mark(0, [name], [line], True, is_final=True)
     if errors[0].startswith("Missing: "):
-        line = f"There is no {question.name} in the file. Keep the name that the starter has."
-        return Mark(0, [UNANSWERED], [line], is_final=True)
+        return _missing(question)
     if all(error.startswith("NotImplementedError") for error in errors):
         return BLANK
     return None
+
+
+def _missing(question: Question) -> Mark:
+    line = f"There is no {question.name} in the file. Keep the name that the starter has."
+    return BLANK._replace(lines=[line])
 
 
 def _credit(question: Code, suite: Suite, report: Report) -> float:
@@ -154,8 +163,16 @@ def _credit(question: Code, suite: Suite, report: Report) -> float:
 
 
 def _share_passed(report: Report, suite: Suite) -> float:
-    passed = sum(finding.passed for finding in report.findings)
+    passed = sum(_share_of_parts(finding) for finding in report.findings)
     return 0 if _is_constant(report.findings) else SLIP * passed / len(suite.cases)
+
+
+def _share_of_parts(finding: Finding) -> float:
+    actual, problem = finding.actual, finding.problem
+    if finding.passed or not (isinstance(actual, Parts) and isinstance(problem.expected, Parts)):
+        return finding.passed
+    errors = map(distance, actual, problem.expected)
+    return sum(error <= problem.task.tolerance for error in errors) / len(actual)
 
 
 def _is_constant(findings: Sequence[Finding]) -> bool:

@@ -45,7 +45,8 @@ def prove(assignment: Assignment, *, seeds: int = SEEDS) -> Iterator[Claim]:
 def solution_passes(graders: list[Grader]) -> Claim:
     assignment = graders[0].assignment
     text = (
-        f"the solution gets {assignment.points:g} / {assignment.points:g} with {len(graders)} seeds"
+        f"the solution gets {assignment.points:g} / {assignment.points:g} with {len(graders)} seed"
+        + "s" * (len(graders) > 1)
     )
     if not (assignment.folder / "solution.py").exists():
         return Claim(text, ["there is no solution.py. Write one, or copy it from the source code."])

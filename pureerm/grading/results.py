@@ -64,7 +64,7 @@ class Result(NamedTuple):
     def to_json(self, *, visibility: str = "visible") -> dict[str, Any]:
         """The format "text" keeps what a student wrote from being read as HTML."""
         return {
-            "score": self.points,
+            "score": self.points if self.scores else None,
             "output": printable("\n\n".join([*self.notes, f"Score: {self.total}"])),
             "output_format": "text",
             "visibility": visibility,

@@ -18,6 +18,7 @@ LOAD_SECONDS = 3  # for each top-level statement
 SLOW_LOAD_SECONDS = 10  # if it may be importing SciPy or pandas
 NUMPY_MEGABYTES = 64  # that NumPy reserves for itself, and mostly never touches
 CHILD_FILES = ("imports.py", "watch.py", "confine.py")
+MAX_KILLS = 12  # top-level statements that may loop or crash, as demos of one bad function do
 FIRST_USER = 50_000
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
 
@@ -27,7 +28,7 @@ def sandbox(
     assignment: Assignment, submission: Submission, hidden: Sequence[Path] = ()
 ) -> Iterator[Child]:
     """The submission runs in an empty folder of its own, and cannot open what is in `hidden`."""
-    user, uses_numpy = _other_user(), assignment.numpy and submission.uses_numpy
+    user, uses_numpy = _other_user(), assignment.numpy and bool(submission.use_of_numpy)
     preload = ["numpy"] * uses_numpy + (_imports(submission) if user and _is_shut_out() else [])
     numpy = _numpy_home() if uses_numpy else None
     is_heavy = uses_numpy and any(name in submission.source for name in ("scipy", "pandas"))
@@ -50,6 +51,7 @@ def sandbox(
             FILENAME,
             load_seconds=SLOW_LOAD_SECONDS if is_heavy else LOAD_SECONDS,
             megabytes=assignment.megabytes + NUMPY_MEGABYTES * uses_numpy,
+            max_kills=MAX_KILLS,
             setup="\n".join(setup),
             user=user,
             cwd=folder,
@@ -93,9 +95,7 @@ def _is_shut_out() -> bool:
 
 def _imports(submission: Submission) -> list[str]:
     """What to import while still root, if nothing can be imported afterwards."""
-    from pureerm import _HOMES
-
     harmless = sys.stdlib_module_names - {"antigravity", "this", "idlelib", "turtledemo"}
     words = set(submission.source.replace(",", " ").replace(".", " ").split())
-    ours = [*_HOMES, "data.datasets", "data.generators"] if "pureerm" in words else ["linalg"]
-    return sorted(harmless & words) + [f"pureerm.{module}" for module in ours]
+    ours = ["pureerm", "pureerm.data.generators"] if "pureerm" in words else ["pureerm.linalg"]
+    return sorted(harmless & words) + ours

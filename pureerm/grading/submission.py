@@ -37,8 +37,13 @@ class Submission(NamedTuple):
         return re.sub(rf"{re.escape(FILENAME)}, line (\d{{1,9}})", place, message)
 
     @property
-    def uses_numpy(self) -> bool:
-        return bool(IMPORTS_NUMPY.search(self.source))
+    def use_of_numpy(self) -> str:
+        """Whether NumPy is "used" within a function, only "imported", or neither."""
+        if not IMPORTS_NUMPY.search(self.source):
+            return ""
+        statements = re.split(r"\n(?=[^\s#)])", self.source)
+        functions = (text for text in statements if text.startswith(("def ", "class ")))
+        return "used" if any(re.search(r"\b(np|numpy)\.", f) for f in functions) else "imported"
 
 
 def read_submission(*paths: Path) -> Submission:

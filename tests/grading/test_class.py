@@ -31,6 +31,7 @@ MOODLE = """"First name","Last name","ID number","Email address","Assignment: HW
 Ana,Núñez,9001,an1@example.edu,-
 Bo,Lee,9002,bl2@example.edu,-
 Chi,Okoye,9004,co4@example.edu,-
+Dev,Roy,9005,dr5@example.edu,-
 """
 
 
@@ -157,10 +158,11 @@ def test_a_moodle_download_fills_its_worksheet(pureerm):
 
 def test_a_moodle_gradebook_is_matched_by_name_or_email(pureerm):
     put({"Ana Nunez_55_assignsubmission_file/a.py": HALF, "bl2@example.edu.py": SOLUTION})
+    put({"hw3_9004.py": STARTER})
     put({"export.csv": MOODLE}, ".")
     out = pureerm("grade", "3", "class", "--moodle", "export.csv", "--column", "hw 3")[1]
-    assert [row[4] for row in table("moodle.csv")[1:]] == ["26", "27", "-"]
-    assert "No submission, so left as they were: Okoye Chi" in out
+    assert [row[4] for row in table("moodle.csv")[1:]] == ["26", "27", "0", "-"]
+    assert "No submission, so left as they were: Roy Dev" in out
 
 
 def test_require_id_uses_the_roster(pureerm):

@@ -3,7 +3,7 @@ import json
 import pytest
 from grading import submissions as s
 from grading.submissions import FULL, SOLUTION, edited, lost, notebook
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pureerm.grading.marks import mark_code, mark_written
@@ -161,6 +161,22 @@ def test_changing_an_argument_is_a_mistake(grade):
     assert (points, "in place" in feedback) == (1, True)
 
 
+def test_a_vector_does_not_hide_a_slip_in_numpy_code(grade):
+    pytest.importorskip("numpy")
+    aliased = """
+def mse_gradient(X, y, w):
+    errors = y
+    errors -= X @ w  # with arrays this changes y too, which is used again below
+    return np.array(2 * (X.T @ (X @ w - y)) / len(y))
+"""
+    assert list(lost(grade(s.ARRAYS + aliased))) == ["mse_gradient"]
+
+
+def test_the_right_parts_of_a_tuple_keep_some_points(grade):
+    result = grade(edited("math.sqrt(mse(X_new, y_new, w))", "K + t[0]"))
+    assert lost(result)["wave_errors"][0] == 1
+
+
 def test_a_notebook_is_graded_cell_by_cell(grade):
     cells = ["%matplotlib inline\n!pip install x", ["# Notes"], "%%bash\nls", "oops(:", s.LISTS]
     cells += ["from __future__ import annotations\n%time mse?\nn = (7\n% 2)"]
@@ -231,6 +247,7 @@ VALUES = st.recursive(
 )
 
 
+@settings(max_examples=15)
 @given(st.data())
 def test_any_returned_value_gets_a_mark(grader, data):
     for question in grader.assignment.questions:

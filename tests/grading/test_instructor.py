@@ -12,7 +12,7 @@ from grading import submissions as s
 from grading.submissions import FULL, SOLUTION, edited
 
 from pureerm.grading.assignment import built_in, load
-from pureerm.grading.authoring import TEMPLATE, handout
+from pureerm.grading.authoring import handout
 from pureerm.grading.grader import Grader
 from pureerm.grading.questions import PUBLIC_SEED
 from pureerm.grading.submission import read_submission
@@ -33,7 +33,7 @@ def mine(pureerm):
 def test_a_new_assignment_is_the_guides(mine):
     guide = (ROOT / "docs/writing-assignments.md").read_text("utf-8")
     for name in "solution.py", "checks.py":
-        assert (TEMPLATE / f"{name}.txt").read_text("utf-8") in guide
+        assert (mine / name).read_text("utf-8") in guide
 
 
 def test_a_copy_proves_and_is_never_overwritten(pureerm):

@@ -42,7 +42,7 @@ def confine(
     _find_pureerm_in(package)
     for module in preload:
         try:  # noqa: SIM105 (contextlib is slow to import)
-            __import__(module)
+            __import__(module, fromlist=["*"] if module == "pureerm" else [])
         except ImportError:
             pass
     if sys.platform != "win32":
