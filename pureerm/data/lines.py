@@ -47,6 +47,7 @@ class Lines:
 
     def __init__(self, file: TextIO) -> None:
         self._file, self.count = file, 0
+        self._ahead: list[str] = []  # read, but not yet handed out
 
     def block(self, least: int = 1) -> list[str]:
         """About BLOCK characters of whole lines, and `least` lines if the file has them."""
@@ -55,26 +56,38 @@ class Lines:
             lines += more
         return lines
 
+    def count_ahead(self, most: int) -> int:
+        """How many of the lines still to come look like rows, counting to `most`. It is quick."""
+        found = 0
+        while found < most and (text := self._text(0)):
+            self._ahead.append(text)
+            found += bool(text.strip(",;|\t \n")) and not is_comment(text)
+        return found
+
     def one_by_one(self) -> Iterator[str]:
         while lines := self._read(0):
             yield lines[0]
 
-    def _read(self, size: int) -> list[str]:
+    def _text(self, size: int) -> str:
+        """`size` characters, and the rest of that line."""
         try:
             text, end = self._file.read(size), self._file.readline(MAX_LINE)
         except UnicodeError:
             encoding = str(self._file.encoding).upper()
             raise InputError(f"the file is not {encoding} text. {_NOT_TEXT}") from None
-        text = (text + end).removeprefix("\ufeff" * (self.count == 0))
+        if len(end) == MAX_LINE:
+            raise _too_long(self.count + len(self._ahead) + text.count("\n") + 1)
+        return text + end
+
+    def _read(self, size: int) -> list[str]:
+        text = self._ahead.pop(0) if self._ahead else self._text(size)
+        text = text.removeprefix("\ufeff" * (self.count == 0))
         if "\0" in text:
             raise InputError(f"the file has NUL bytes, so it is not a table of text. {_NOT_TEXT}")
         lines = text.removesuffix("\n").split("\n") if text else []
         self.count += len(lines)
-        if len(end) == MAX_LINE or (lines and len(lines[-1]) > MAX_LINE):
-            raise InputError(
-                f"line {self.count:,} is longer than the limit of {MAX_LINE:,} characters. "
-                "Give a table with one row on each line, and fewer columns."
-            )
+        if lines and len(lines[-1]) > MAX_LINE:
+            raise _too_long(self.count)
         if lines and len(lines[-1]) > MAX_COLUMNS:
             _require_narrow(lines[-1])
         return lines
@@ -122,6 +135,13 @@ def _continued(first: str, lines: Iterable[str], separator: str) -> Iterator[str
             break
         yield " " + line  # the line break becomes a space
     raise csv.Error
+
+
+def _too_long(line: int) -> InputError:
+    return InputError(
+        f"line {line:,} is longer than the limit of {MAX_LINE:,} characters. "
+        "Give a table with one row on each line, and fewer columns."
+    )
 
 
 def _require_narrow(line: str) -> None:

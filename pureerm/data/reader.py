@@ -32,7 +32,7 @@ from pureerm.data.roles import Request, Roles
 from pureerm.data.totals import TOTAL, RunningSums, without_totals
 from pureerm.erm.features import as_degree
 from pureerm.errors import InputError
-from pureerm.fitting.columns import Column, Features, Terms, require_size
+from pureerm.fitting.columns import MAX_UNKNOWNS, Column, Features, Terms, require_size
 from pureerm.linalg import as_count
 
 CHUNK_CELLS = 2_000_000
@@ -46,12 +46,16 @@ class Reader:
             raise InputError(f"decimal is {request.decimal!r}. Use '.' or ','.")
         self.request, self._degree, self.mark = request, as_degree(request.degree), request.decimal
         skip = as_count(request.skip, "skip", least=0)
-        blocks = Blocks(Lines(file), skip, request.header, str(request.target or "y"))
+        lines = Lines(file)
+        blocks = Blocks(lines, skip, request.header, str(request.target or "y"))
         self.layout, self.comments, rest = blocks.layout, blocks.comments, without_totals(blocks)
         self._first = next(rest)
         self._blocks = chain([self._first], rest)
         self.roles = Roles(self.layout, self._first.columns, request)
         require_size(1, len(self.roles.features))
+        if len(self.roles.features) > MAX_UNKNOWNS + 10:  # some may yet prove to be row names
+            rows = len(self._first.lines) + lines.count_ahead(MAX_UNKNOWNS + 1)
+            require_size(rows, len(self.roles.features))  # before the slow work on their cells
         self.levels: dict[int, Levels] = {}  # of each column of text
         self.rows, self.skipped, self.gaps = 0, Tally(), Counter[int]()
         self._totals = RunningSums()

@@ -79,3 +79,13 @@ def test_a_table_held_whole_has_a_limit(read, monkeypatch):
     monkeypatch.setattr(chunks, "MAX_CELLS", 1000)
     with pytest.raises(InputError, match="limit for that is 1,000"):
         read("x,y", "{},3".format)
+
+
+def test_too_many_features_are_refused_before_their_cells_are_read(tmp_path):
+    path, names = tmp_path / "wide.csv", ",".join(f"x{d}" for d in range(1100))
+    row = "1.5," * 1100 + "2\n"
+    path.write_text(f"{names},y\n{row * 200}{row.replace('2', '12o')}{row * 900}")
+    with pytest.raises(InputError, match="1,100 features"):
+        read_table(path)
+    path.write_text(f"{names},y\n{row * 200}" + "\n" * 2000 + row)
+    assert read_table(path).X.shape == (201, 1100)
