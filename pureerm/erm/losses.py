@@ -16,7 +16,10 @@ class Loss(Protocol):
 
 
 class SquaredLoss:
-    """CS771, "Linear Regression with Squared Loss"; 10-315, "Risk in Regression"."""
+    """The square of the error.
+
+    CS771, "Linear Regression with Squared Loss"; 10-315, "Risk in Regression".
+    """
 
     def value(self, y: Scalar, prediction: Scalar) -> Scalar:
         """ℓ(y, ŷ) = (y − ŷ)²."""

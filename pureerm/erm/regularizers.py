@@ -15,7 +15,7 @@ class Regularizer(Protocol):
 
 
 class L2:
-    """CS771, "Ridge Regression: Regularized Least Squares"."""
+    """The squared length of w. CS771, "Ridge Regression: Regularized Least Squares"."""
 
     def value(self, w: Vector) -> Scalar:
         """R(w) = ‖w‖² = wᵀw."""
