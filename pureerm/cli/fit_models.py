@@ -1,10 +1,9 @@
 """From the command's options to the library's fits: one, a path of them, or the best of several."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from importlib import import_module
-from itertools import chain
+from itertools import chain, count
 from operator import add
 from typing import Any
 
@@ -12,13 +11,12 @@ from pureerm.cli.fit_options import Job
 from pureerm.cli.progress import Progress
 from pureerm.data.chunks import Chunk, whole
 from pureerm.data.table import floats
-from pureerm.errors import PureermError
 from pureerm.fitting.columns import Examples, Features, exact_examples
 from pureerm.fitting.equations import Equations
 from pureerm.fitting.least_squares import checked, closed_form
 from pureerm.fitting.sums import ExactSums, Sums, sums_of
 from pureerm.linalg import Scalar
-from pureerm.show.facts import Outcome, Score, total_loss
+from pureerm.show.facts import Outcome, Score
 
 # Each is imported only if it is asked for, which keeps start-up short.
 _FITS = {
@@ -122,32 +120,25 @@ def _best(job: Job, data: Chunk, folds: int, progress: Progress) -> Outcome:
                 intercept=job.intercept,
                 standardise=job.standardise,
             )
-            scores += [Score(degree, lam, v.mse, v.standard_error) for lam, v in found.items()]
         else:
-            scores += _held_out(job, part, degree, folds, progress)
+            found = _held_out(job, part, folds, progress)
+        scores += [Score(degree, lam, v.loss, v.standard_error) for lam, v in found.items()]
     best = min(scores, key=lambda score: (score.loss, score.degree, -score.lam))
     data = _up_to(data, best.degree)
     fit = fits.get(best.degree) or _fit(job, data, best.lam, progress)
     return Outcome(job.model, [fit], [best.lam], data, scores, best, folds, job.standardise)
 
 
-def _held_out(job: Job, data: Chunk, degree: int, k: int, progress: Progress) -> Iterator[Score]:
-    """Cross-validation for any model: fit each training set, and predict the fold left out."""
-    from pureerm.extensions.splits import k_folds
+def _held_out(job: Job, data: Chunk, k: int, progress: Progress) -> dict[Scalar, Any]:
+    from pureerm.fitting.held_out import validate_each
 
-    N, totals = len(data.y.numerators), []
-    folds = k_folds(N, k, seed=job.seed)
-    for i, fold in enumerate(folds, 1):
-        progress.show(f"cross-validating: fold {i} of {k}")
-        try:
-            fits = _fits(job, data.take(sorted(set(range(N)).difference(fold))), progress)
-            totals.append([total_loss(job.model, fit, data.take(fold)) for fit in fits])
-        except PureermError as error:
-            raise type(error)(f"with fold {i} of {k} held out, {error}") from None
-    for lam, by_fold in zip(job.lams, zip(*totals)):
-        mean = sum(by_fold) / N
-        gaps = [(total / len(f) - mean) * math.sqrt(len(f)) for total, f in zip(by_fold, folds)]
-        yield Score(degree, lam, mean, math.hypot(*gaps) / math.sqrt(N * (k - 1)))
+    folds = count(1)
+
+    def fits_of(X: Features, y: Any) -> list[Any]:
+        progress.show(f"cross-validating: fold {next(folds)} of {k}")
+        return _fits(job, Chunk(X, y, None), progress)
+
+    return dict(zip(job.lams, validate_each(fits_of, data.X, data.y, k, job.seed)))
 
 
 def _up_to(data: Chunk, degree: int) -> Chunk:

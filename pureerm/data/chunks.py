@@ -17,12 +17,6 @@ class Chunk(NamedTuple):
     y: Column
     sample_weights: Column | None
 
-    def take(self, rows: Sequence[int]) -> "Chunk":
-        X, y, s = self
-        return Chunk(
-            X._replace(columns=[x.take(rows) for x in X.columns]), y.take(rows), s and s.take(rows)
-        )
-
 
 def whole(chunks: Iterable[Chunk]) -> Chunk:
     """All the rows as one chunk."""

@@ -1,40 +1,45 @@
 """Choosing λ or the degree by cross-validation, and the weights along a range of λ.
 
-The data is summed once. Each training set's sums are the whole less one fold's, and a fold's own
-sums give its squared error, so no row is visited again.
+For ridge the data is summed once. Each training set's sums are the whole less one fold's, and a
+fold's own sums give its squared error, so no row is visited again.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
+from inspect import signature
 from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pureerm.erm.features import as_degree
+from pureerm.erm.features import as_degree, require_one_each
 from pureerm.erm.regularizers import as_lambda
+from pureerm.errors import InputError
 from pureerm.extensions.splits import k_folds
-from pureerm.fitting.columns import Examples, as_column, as_features, exact_examples, refuse_ones
+from pureerm.fitting.columns import (
+    Column,
+    Examples,
+    Features,
+    as_column,
+    as_features,
+    exact_examples,
+    refuse_ones,
+)
 from pureerm.fitting.equations import Equations
-from pureerm.fitting.least_squares import closed_form
-from pureerm.fitting.statistics import LeastSquaresFit, square_root
+from pureerm.fitting.held_out import Targets, Validation, summarise, validate_each
+from pureerm.fitting.least_squares import closed_form, ridge
+from pureerm.fitting.statistics import LeastSquaresFit
 from pureerm.fitting.sums import ExactSums, sums_of
 from pureerm.linalg import MatrixLike, Scalar, VectorLike
-from pureerm.linalg.scalars import as_items, to_float
+from pureerm.linalg.scalars import as_items
 
-
-class Validation(NamedTuple):
-    """The mean of (y − ŷ)² over all rows, each predicted by the fit that did not see its fold."""
-
-    mse: float
-    standard_error: float
-    by_fold: tuple[float, ...]
+Fitter = Callable[..., Any]
 
 
 class Choice(NamedTuple):
-    """The candidate with the least cross-validated MSE, its fit on all rows, and every score."""
+    """The candidate with the least cross-validated loss, its fit on all rows, and every score."""
 
     best: Scalar
-    fit: LeastSquaresFit
+    fit: Any
     scores: dict[Scalar, Validation]
 
 
@@ -61,6 +66,7 @@ def cross_validate(
     X: MatrixLike,
     y: VectorLike,
     *,
+    fit: Fitter = ridge,
     lam: Scalar = 0,
     degree: int = 1,
     folds: int = 10,
@@ -68,12 +74,13 @@ def cross_validate(
     intercept: bool = True,
     standardise: bool = False,
 ) -> Validation:
-    """Estimate the true risk of least squares or ridge from k folds.
+    """Estimate the true risk of a fit from k folds.
 
-    With `standardise`, λ penalises the weights of columns scaled to variance 1, and each training
+    `fit` is `ridge` (least squares at λ = 0), or another of our fits, such as `lasso`. With
+    `standardise`, ridge penalises the weights of columns scaled to variance 1, and each training
     set learns that scaling from its own rows.
     """
-    split = _Folds(_examples(X, y, intercept, degree), folds, seed, intercept, standardise)
+    split = _split(fit, as_features(X, degree=degree), y, folds, seed, intercept, standardise)
     return split.validate(as_lambda(lam))
 
 
@@ -82,6 +89,7 @@ def choose_lambda(
     y: VectorLike,
     lams: VectorLike,
     *,
+    fit: Fitter = ridge,
     degree: int = 1,
     folds: int = 10,
     seed: int = 0,
@@ -90,9 +98,9 @@ def choose_lambda(
 ) -> Choice:
     """The λ that cross-validates best, all on the same folds. A tie goes to the larger."""
     lams = _as_lambdas(lams)
-    split = _Folds(_examples(X, y, intercept, degree), folds, seed, intercept, standardise)
+    split = _split(fit, as_features(X, degree=degree), y, folds, seed, intercept, standardise)
     scores = {lam: split.validate(lam) for lam in lams}
-    best = min(scores, key=lambda lam: (scores[lam].mse, -lam))
+    best = min(scores, key=lambda lam: (scores[lam].loss, -lam))
     return Choice(best, split.fit(best), scores)
 
 
@@ -101,6 +109,7 @@ def choose_degree(
     y: VectorLike,
     degrees: Iterable[int],
     *,
+    fit: Fitter = ridge,
     lam: Scalar = 0,
     folds: int = 10,
     seed: int = 0,
@@ -113,16 +122,41 @@ def choose_degree(
     >>> choose_degree(x, [x_n**2 for x_n in x], [1, 2, 3], folds=4).best
     2
     """
-    lam, features, target = as_lambda(lam), as_features(X), as_column(y, "y")
+    lam, X, y = as_lambda(lam), as_features(X), _as_targets(y)
     splits = {
-        degree: _Folds(
-            _examples(features, target, intercept, degree), folds, seed, intercept, standardise
-        )
+        degree: _split(fit, as_features(X, degree=degree), y, folds, seed, intercept, standardise)
         for degree in [as_degree(degree) for degree in as_items(degrees, "degrees")]
     }
     scores = {degree: split.validate(lam) for degree, split in splits.items()}
-    best = min(scores, key=lambda degree: (scores[degree].mse, degree))
+    best = min(scores, key=lambda degree: (scores[degree].loss, degree))
     return Choice(best, splits[best].fit(lam), dict(scores.items()))
+
+
+def _split(
+    fit: Fitter, X: Features, y: VectorLike, k: int, seed: int, intercept: bool, standardise: bool
+) -> "_Folds | _Refits":
+    if fit is ridge:
+        return _Folds(_examples(X, y, intercept, 1), k, seed, intercept, standardise)
+    if standardise or not callable(fit):
+        raise InputError("fit must be one of our fits, such as lasso; only ridge can standardise.")
+    return _Refits(fit if intercept else partial(fit, intercept=False), X, _as_targets(y), k, seed)
+
+
+class _Refits:
+    """Any other fit has to visit the rows of each training set."""
+
+    def __init__(self, fit: Fitter, X: Features, y: Targets, k: int, seed: int) -> None:
+        require_one_each(len(X.columns[0].numerators), len(getattr(y, "numerators", y)), "y")
+        self._fit, self._data, self._folds = fit, (X, y), (k, seed)
+
+    def validate(self, lam: Scalar) -> Validation:
+        return validate_each(lambda X, y: [self.fit(lam, X, y)], *self._data, *self._folds)[0]
+
+    def fit(self, lam: Scalar, *part: Any) -> Any:
+        has_penalty = "lam" in signature(self._fit).parameters
+        if lam and not has_penalty:
+            raise InputError(f"lam is {lam}, but this fit has no penalty. Leave it out.")
+        return self._fit(*(part or self._data), *[lam] * has_penalty)
 
 
 class _Folds:
@@ -151,12 +185,7 @@ class _Folds:
             test.squared_error(training.solve(lam, False, self._factors(training)))
             for training, test in zip(self.trainings, self.tests)
         ]
-        sizes = [test.C.raw.rows for test in self.tests]
-        mse = Fraction(sum(errors), sum(sizes))
-        by_fold = [error / size for error, size in zip(errors, sizes)]
-        spread = sum(size * (m - mse) ** 2 for m, size in zip(by_fold, sizes))
-        variance = Fraction(spread, sum(sizes) * (len(sizes) - 1))
-        return Validation(to_float(mse), square_root(variance), tuple(map(to_float, by_fold)))
+        return summarise(errors, [test.C.raw.rows for test in self.tests])
 
     def fit(self, lam: Scalar) -> LeastSquaresFit:
         return closed_form(self.whole, lam, self._factors(self.whole))
@@ -181,6 +210,12 @@ def _examples(
 
 def _equations(examples: Examples, intercept: bool) -> Equations:
     return Equations(sums_of(examples), intercept, examples)
+
+
+def _as_targets(y: VectorLike) -> Targets:
+    """Numbers, checked once for all folds; or labels, if all are text."""
+    items = y if isinstance(y, Column) else as_items(y, "y")
+    return items if all(isinstance(label, str) for label in items) else as_column(items, "y")
 
 
 def _as_lambdas(lams: VectorLike) -> list[Scalar]:

@@ -80,24 +80,6 @@ def facts(outcome: Outcome, classes: Sequence[str]) -> Record:
     return record
 
 
-def total_loss(model: str, fit: Any, data: Chunk) -> float:
-    """The fit's squared error, absolute error or deviance, summed over these rows."""
-    pairs = zip(floats([data.y]).T[0], fit.predict(data.X))
-    if model == "softmax":  # a class that the fit never saw has probability 0
-        return sum(_surprise(dict(zip(fit.classes, p)).get(y, 0)) for y, p in pairs)
-    if model == "logistic":
-        return sum(_surprise(p if y else 1 - p) for y, p in pairs)
-    if model == "poisson":
-        return float(sum(2 * (m - y) + (y and y * (_surprise(m) - _surprise(y))) for y, m in pairs))
-    errors = [abs(y - prediction) for y, prediction in pairs]
-    return float(sum(errors) if model == "absolute" else sum(e * e for e in errors))
-
-
-def _surprise(p: Any) -> float:
-    """−2 log p. A probability that has rounded to 0 counts as the least that floats hold."""
-    return -2 * math.log(max(p, math.ulp(0)))
-
-
 def _coefficients(model: str, fit: Any, classes: Sequence[str]) -> Record:
     record: Record = {"lambda": _finite(fit.lam)}
     if model == "softmax":

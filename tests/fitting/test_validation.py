@@ -1,3 +1,4 @@
+import math
 import statistics
 from fractions import Fraction
 from random import Random
@@ -5,7 +6,19 @@ from random import Random
 import pytest
 from fitting.reference import TINY, coefficients, ridge_floats
 
-from pureerm import PureermError, choose_degree, choose_lambda, cross_validate, ridge_path
+from pureerm import (
+    PureermError,
+    choose_degree,
+    choose_lambda,
+    cross_validate,
+    lasso,
+    least_absolute_deviations,
+    least_squares,
+    logistic_regression,
+    poisson_regression,
+    ridge_path,
+    softmax_regression,
+)
 from pureerm.extensions.splits import k_folds
 
 
@@ -31,13 +44,13 @@ def test_cross_validation_equals_refitting_by_mpmath(N, D, lam, standardise):
     errors = [fold_errors(X, y, lam, fold, standardise) for fold in k_folds(N, 3, seed=4)]
     found = cross_validate(X, y, lam=lam, folds=3, seed=4, standardise=standardise)
     assert found.by_fold == pytest.approx(list(map(statistics.mean, errors)), rel=1e-9)
-    assert found.mse == pytest.approx(sum(map(sum, errors)) / N, rel=1e-9)
+    assert found.loss == pytest.approx(sum(map(sum, errors)) / N, rel=1e-9)
     if N % 3 == 0:
         assert found.standard_error == pytest.approx(statistics.stdev(found.by_fold) / 3**0.5)
 
 
 def test_a_training_set_may_hold_a_column_of_ones():
-    assert cross_validate([1, 1, 1, 0], [2, 2, 2, 6], folds=4).mse == 4
+    assert cross_validate([1, 1, 1, 0], [2, 2, 2, 6], folds=4).loss == 4
 
 
 @pytest.mark.parametrize(("N", "D"), [(13, 2), (4, 6)])
@@ -64,6 +77,37 @@ def test_choosing_the_degree_finds_a_cubic():
     x = [random.uniform(-2, 2) for _ in range(40)]
     choice = choose_degree(x, [x_n**3 + random.gauss(0, 0.3) for x_n in x], [1, 2, 3, 14])
     assert choice.best == 3 and len(choice.fit.weights) == 3
+
+
+def test_another_fit_is_scored_by_its_own_loss():
+    x, loo = [0] * 4, {"folds": 4}  # with a useless feature, each fit is a constant
+    assert cross_validate(x, [1, 2, 3, 10], fit=least_absolute_deviations, **loo).loss == 3
+    assert cross_validate(x, [1, 1, 1, 5], fit=lasso, lam=1, **loo).loss == pytest.approx(16 / 3)
+    for fit, y in (logistic_regression, [0, 0, 1, 1]), (softmax_regression, list("aabb")):
+        assert cross_validate(x, y, fit=fit, **loo).loss == pytest.approx(2 * math.log(3))
+    # Leaving out a 0 predicts 2, and leaving out a 3 predicts 1.
+    deviance = cross_validate(x, [0, 0, 3, 3], fit=poisson_regression, **loo).loss
+    assert deviance == pytest.approx((4 + 2 * (3 * math.log(3) - 2)) / 2)
+
+
+def test_refitting_agrees_with_subtracting_sums():
+    X, y = data(13, 2)
+    for options in {"degree": 2}, {"intercept": False}:
+        refitted = cross_validate(X, y, fit=least_squares, **options)
+        assert refitted.by_fold == pytest.approx(cross_validate(X, y, **options).by_fold)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"fit": lasso, "standardise": True}, "only ridge"),
+        ({"fit": least_squares, "lam": 1}, "no penalty"),
+        ({"fit": logistic_regression}, "with fold 1 of 2 held out"),
+    ],
+)
+def test_what_another_fit_cannot_do_is_named(options, message):
+    with pytest.raises(PureermError, match=message):
+        cross_validate([2, 3, 4, 5], [1, 2, 3, 4], folds=2, **options)
 
 
 def test_a_bad_lambda_is_named_by_position():

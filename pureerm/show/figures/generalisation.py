@@ -67,7 +67,9 @@ def plot_risks(
     fits = [least_squares(points.plain, points.y, degree=degree) for degree in degrees]
     if test is None:
         how, folds = "by cross-validation", min(points.N, 10)
-        risks = [cross_validate(points.plain, points.y, degree=k, folds=folds).mse for k in degrees]
+        risks = [
+            cross_validate(points.plain, points.y, degree=k, folds=folds).loss for k in degrees
+        ]
     elif isinstance(test, Iterable) and len(pair := list(test)) == 2:
         fresh = Points(*pair, features=points.D)
         how, truth = f"from {fresh.N:,} fresh examples", floats(fresh.y, "the test's y")
