@@ -4,6 +4,7 @@ python tests/docs/api_page.py
 """
 
 import inspect
+import re
 from pathlib import Path
 
 import pureerm
@@ -43,7 +44,7 @@ def call(name, thing):
         return name
     signature = inspect.signature(thing)
     bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
-    return f"{name}{inspect.Signature(bare)}"
+    return name + re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(bare)))
 
 
 def page():
