@@ -121,6 +121,22 @@ def epoch(X, y, w, rate, order, B):
     return w
 
 
+def cut(batches):
+    """An epoch on `batches(order, B)`."""
+
+    def run(X, y, w, rate, order, B):
+        for batch in batches(order, B):
+            w -= rate * mean(slopes(X, y, w, batch))
+        return w
+
+    return run
+
+
+def overlapping(count):
+    """Batch k begins at place k, for each k below `count(N, B)`."""
+    return cut(lambda order, B: [order[k : k + B] for k in range(count(len(order), B))])
+
+
 def slowed(rate, decay, e):
     return rate / (1 + decay * e)
 
@@ -325,6 +341,21 @@ QUESTIONS = [
         slide=BATCHES,
         topics=[10],
         like="sgd",
+        mistakes=[
+            *(
+                Mistake(
+                    "each batch begins one row after the last one began",
+                    overlapping(count),
+                    "Print your batches. Each row should be in exactly one.",
+                )
+                for count in (lambda N, B: N, lambda N, B: N // B, lambda N, B: -(-N // B))
+            ),
+            Mistake(
+                "each batch is one row short",
+                cut(lambda order, B: [order[k : k + B - 1] for k in range(0, len(order), B)]),
+                "A slice already stops before its end.",
+            ),
+        ],
         keeps=["X", "y", "start", "order"],
         forbid=READY_MADE,
     ),
@@ -355,6 +386,11 @@ QUESTIONS = [
                 "the skipped steps are counted in the divisor",
                 of_path(lambda ws, skip: total(ws[skip + 1 :]) / (len(ws) - 1)),
                 "How many vectors did you add?",
+            ),
+            Mistake(
+                "the last `skip` weights are averaged",
+                of_path(lambda ws, skip: mean(ws[1:][-skip:])),
+                "`skip` counts those that are left out, from the beginning.",
             ),
             Mistake("skip is ignored", of_path(lambda ws, skip: mean(ws[1:]))),
             Mistake(
@@ -415,6 +451,11 @@ QUESTIONS = [
                 "the decay is applied to a rate that has already decayed",
                 partial(curve, rule=compounded),
                 "Does your loop overwrite `rate`?",
+            ),
+            Mistake(
+                "decay·e is added to the rate",
+                partial(curve, rule=lambda rate, decay, e: rate + decay * e),
+                "Python divides before it adds. Check your brackets.",
             ),
             Mistake("the RMSE for the MSE", partial(curve, error=rmse), "Take no root."),
         ],
@@ -497,12 +538,24 @@ QUESTIONS = [
         mistakes=[
             Mistake(name, FACTS ^ {letter}, advice)
             for letter, name, advice in (
-                ("a", "J against b is misjudged", "Expand (y − b − wx)² in powers of b."),
-                ("b", "one example fixes a line", "How many lines pass through one point?"),
-                ("c", "a mean of zero needs zeros", "Pulls can cancel. Which errors are 0?"),
-                ("d", "every small step is downhill", "Downhill for Jᵢ. Try it from J's minimum."),
-                ("e", "draws are taken for a shuffle", "A draw does not recall the earlier ones."),
-                ("f", "SGD beats the closed form", "What does the closed form minimise?"),
+                (
+                    "a",
+                    "misjudging the graph of J against b",
+                    "Expand (y − b − wx)² in powers of b.",
+                ),
+                (
+                    "b",
+                    "thinking that one example fixes a line",
+                    "How many lines pass through one point?",
+                ),
+                ("c", "thinking that only zeros average to 0", "Could pulls cancel?"),
+                ("d", "thinking that a small step always lowers J", "Try one from J's minimum."),
+                ("e", "taking draws for a shuffle", "A draw does not recall the earlier ones."),
+                (
+                    "f",
+                    "expecting SGD to beat the closed form",
+                    "What does the closed form minimise?",
+                ),
             )
         ],
     ),

@@ -80,21 +80,26 @@ sgd_facts = {"a", "d", "f"}  # SOLUTION
 
 
 if __name__ == "__main__":
+    import sys
     from random import Random
 
     from pureerm import design_matrix, make_linear, normal_equations
 
+    # Your functions get arrays if you use NumPy, as they do when they are marked.
+    given = sys.modules["numpy"].array if "numpy" in sys.modules else list
     X, y = make_linear(100, [2, -1], intercept=3, noise=1)
-    X, start, rate, random = design_matrix(X), [0, 0, 0], 0.03, Random(0)
+    X, start, rate, random = design_matrix(X), [0.0, 0.0, 0.0], 0.03, Random(0)
     orders = [random.sample(range(100), 100) for _ in range(200)]
     least = mse(X, y, normal_equations(X, y))
-    X, y = X.tolist(), y.tolist()
+    X, y = given(X.tolist()), given(y.tolist())
 
     ways = {"GD": (100, 0), "B = 10": (10, 0), "SGD": (1, 0), "decaying": (1, 1)}
-    curves = [learning_curve(X, y, start, rate, orders, B, decay) for B, decay in ways.values()]
+    curves = [
+        learning_curve(X, y, given(start), rate, given(orders), *way) for way in ways.values()
+    ]
     print(f"The closed form's MSE is {least:.4f}. Above that by:")
     print("epochs", *(f"{name:>10}" for name in [*ways, "averaged"]))
     for E in 1, 2, 5, 10, 20, 50, 100, 200:
-        draws = [i for order in orders[:E] for i in order]
-        averaged = mse(X, y, averaged_sgd(X, y, start, rate, draws, len(draws) // 2))
+        draws = given([i for order in orders[:E] for i in order])
+        averaged = mse(X, y, averaged_sgd(X, y, given(start), rate, draws, len(draws) // 2))
         print(f"{E:6}", *(f"{J - least:10.1e}" for J in [*(c[E] for c in curves), averaged]))

@@ -81,13 +81,13 @@ def absolute(line, x, y):
     return sum(abs(y_n - line[0] - line[1] * x_n) for x_n, y_n in zip(x, y))
 
 
-def line(x, y, *, loss=abs, pairs=lambda points: combinations(points, 2)):
+def line(x, y, *, loss=abs, total=sum, pairs=lambda points: combinations(points, 2)):
     points, lines = [(float(x_n), float(y_n)) for x_n, y_n in zip(x, y)], []
     for (x_i, y_i), (x_j, y_j) in pairs(points):
         if x_i != x_j:
             w = (y_j - y_i) / (x_j - x_i)
             lines.append([y_i - w * x_i, w])
-    return min(lines, key=lambda bw: sum(loss(y_n - bw[0] - bw[1] * x_n) for x_n, y_n in points))
+    return min(lines, key=lambda bw: total(loss(v - bw[0] - bw[1] * u) for u, v in points))
 
 
 def thresholdings(random):
@@ -233,7 +233,8 @@ SWAPPED = "false positives and false negatives are swapped"
 ROW_IS_TRUTH = "The row of the table is the true label."
 RIDGE = "ℓ2 for ℓ1: this is ridge"
 NEVER_ZERO = "Dividing makes a weight small, but never 0."
-HARD = "the threshold is hard, not soft"
+WHOLE_LAMBDA = "λ is used as the threshold, in place of λ/2"
+HARD = "a hard threshold is used in place of the soft one"
 SHRINK_TOO = "What survives the threshold must shrink too."
 A_SUM = "The objective is a sum, and has no N in it."
 
@@ -332,6 +333,11 @@ QUESTIONS = [
                 "the errors are added with their signs",
                 partial(line, loss=lambda r: r),
                 "Then a line far above every point would score best.",
+            ),
+            Mistake(
+                "the absolute value is taken after the sum",
+                partial(line, loss=lambda r: r, total=lambda errors: abs(sum(errors))),
+                "Then errors above and below the line cancel.",
             ),
             Mistake(
                 "only neighbours in the list are tried",
@@ -453,7 +459,7 @@ QUESTIONS = [
         answer=lambda X, y, lam, sweeps: sweep(X, y, lam, sweeps),
         mistakes=[
             Mistake(
-                "the threshold is λ, not λ/2",
+                WHOLE_LAMBDA,
                 with_lam(lambda lam, N: 2 * lam, sweep),
                 "That suits half the sum of squares. Where does the 2 of the square go here?",
             ),
@@ -564,6 +570,11 @@ QUESTIONS = [
                 "The probabilities already do the averaging.",
             ),
             Mistake(
+                "the sum is divided by the number of readings",
+                lambda P, costs: [r / 3 for r in risks(P, costs)],
+                "P already says how often each reading comes.",
+            ),
+            Mistake(
                 "the best rule is taken to predict the likelier label",
                 lambda P, costs: (..., risks(P, costs)[0]),
                 "That is best for the 0/1 loss. Weigh each label by what missing it costs.",
@@ -602,7 +613,7 @@ QUESTIONS = [
         answer=lambda x, y, lam: (exact_update(x @ y, x @ x, lam), 2 * abs(x @ y)),
         mistakes=[
             Mistake(
-                "the threshold is λ, not λ/2",
+                WHOLE_LAMBDA,
                 lambda x, y, lam: (exact_update(x @ y, x @ x, 2 * lam), abs(x @ y)),
                 "Differentiate the sum of squares: it brings a 2.",
             ),
@@ -628,12 +639,16 @@ QUESTIONS = [
         mistakes=[
             Mistake(name, FACTS ^ {letter}, advice)
             for letter, name, advice in (
-                ("a", "more rules fit worse", "Is the old winner still in the set?"),
-                ("b", "more rules never hurt", "Recall the waves of assignment 3 as K grew."),
-                ("c", "the costly error is misplaced", f"{ROW_IS_TRUTH} Say each entry in words."),
-                ("d", "greedy search is taken for ERM", "Does it ever try most of the rules?"),
-                ("e", "every empirical risk flatters", "Flattery comes from choosing by the data."),
-                ("f", "ridge is sparse", NEVER_ZERO),
+                (
+                    "a",
+                    "thinking that more rules can fit worse",
+                    "Is the old winner still in the set?",
+                ),
+                ("b", "thinking that more rules never hurt", "Recall the waves of assignment 3."),
+                ("c", "misplacing the costly error", f"{ROW_IS_TRUTH} Say each entry in words."),
+                ("d", "taking greedy search for ERM", "Does it ever try most of the rules?"),
+                ("e", "thinking that every empirical risk is too low", "Did the data pick it?"),
+                ("f", "thinking that ridge is sparse", NEVER_ZERO),
             )
         ],
     ),

@@ -96,14 +96,19 @@ risk_facts = {"a", "c", "e"}  # SOLUTION
 
 
 if __name__ == "__main__":
+    import sys
+
     from pureerm import design_matrix, load_dataset
 
+    # Your functions get arrays if you use NumPy, as they do when they are marked.
+    given = sys.modules["numpy"].array if "numpy" in sys.modules else list
     X, y = load_dataset("outliers")
     print("The data is y = 1 + 2x + noise, with three outliers.")
     print("squared loss:  b = {:.2f}, w = {:.2f}".format(*normal_equations(design_matrix(X), y)))
-    print("absolute loss: b = {:.2f}, w = {:.2f}".format(*robust_line([x[0] for x in X], list(y))))
+    b, w = robust_line(given([x[0] for x in X]), given(y.tolist()))
+    print(f"absolute loss: b = {b:.2f}, w = {w:.2f}")
 
-    X, y = (part.tolist() for part in load_dataset("sparse"))
+    X, y = (given(part.tolist()) for part in load_dataset("sparse"))
     print("\n    λ  kept  training  held out  refitted")
     for lam in 0, 0.3, 1, 3, 10, 30, 100, 300:
         kept, *errors = select_and_refit(X[:12], y[:12], X[12:], y[12:], lam, 300)

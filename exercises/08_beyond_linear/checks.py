@@ -41,7 +41,9 @@ def classes(random):
         yield X, random.sample([n % K for n in range(N)], N), [small(random, D) for _ in range(K)]
     # The first two scores stay close, so that the probabilities are not all 0 or 1.
     X = [[1000.0, numbers(random, 1)[0]], [-2000.0, 1.0], [3000.0, -2.0], [1.0, 0.5]]
-    yield Case((X, [2, 0, 1, 0], [[1.0, 0.5], [1.0, -0.5], [0.5, 1.0]]), "scores in the thousands")
+    W = [[1.0, 0.5], [1.0, -0.5], [0.5, 1.0]]
+    yield Case(([X[0], [1001.0, -1.0]], [2, 0], W), "scores in the thousands")
+    yield Case((X, [2, 0, 1, 0], W), "one example's scores thousands below another's")
 
 
 def networks(random):
@@ -159,6 +161,10 @@ def ridge_weight(row, others, lam, *, counts=bool):
     return sum(r * u for r, u in seen) / (sum(u * u for _, u in seen) + lam)
 
 
+def squared_sum(row, others, lam):
+    return float(row @ Vector(others)) / (sum(u for r, u in zip(row, others) if r) ** 2 + lam)
+
+
 def alternate(X, start, lam, rounds, *, for_z=ridge_weight, for_f=ridge_weight):
     f = start
     for _ in range(rounds):
@@ -183,7 +189,8 @@ def a_score(random):
 def one_unit(random):
     """The unit is on for the first example, and off for the second."""
     w, b, v, x = (random.randint(*span) for span in ((2, 3), (1, 2), (2, 4), (2, 4)))
-    y = [v * (b + w * x) + random.choice([-3, -2, 2, 3]), random.randint(4, 7)]
+    # With a factor 5 or 7 in it, a second error that is passed back mimics no other slip.
+    y = [v * (b + w * x) + random.choice([-3, -2, 2, 3]), random.choice([5, 7])]
     return {"x": [x, -random.randint(2, 3)], "y": y, "w": w, "b": b, "v": v}
 
 
@@ -218,6 +225,7 @@ HALF = "the factor 2 is dropped"
 NO_HALF = "The squared loss has no ½."
 ALIASED = "the rows of W's gradient are all the same list"
 OWN_ROWS = "`[row] * K` repeats one list. Make a new list for each row."
+SQUARE_FIRST = "Square each number first, and then add."
 NO_V = "the error is not carried back through v"
 THROUGH_V = "A unit reaches the prediction only through its weight in v."
 
@@ -237,7 +245,9 @@ QUESTIONS = [
                 rescaled(logistic, lambda N: (-1, 1)),
                 "The log of a probability is negative, and a loss should not be.",
             ),
-            Mistake("the error is y − p", rescaled(logistic, lambda N: (1, -1)), UPHILL),
+            Mistake(
+                "the error is reversed, to y − p", rescaled(logistic, lambda N: (1, -1)), UPHILL
+            ),
             Mistake(
                 "the gradient has a factor 2",
                 rescaled(logistic, lambda N: (1, 2)),
@@ -288,6 +298,11 @@ QUESTIONS = [
                 "y is already the count for the whole time.",
             ),
             Mistake(
+                "the error is multiplied by the hours",
+                poisson(lambda s, y, t: t * (t * math.exp(s) - y)),
+                "μ already holds the hours. What is the derivative of log μ by the score?",
+            ),
+            Mistake(
                 "the count is divided by the hours",
                 poisson(lambda s, y, t: math.exp(s) - y / t),
                 "Then a minute's count would weigh as much as a day's. Differentiate J as it is.",
@@ -302,7 +317,11 @@ QUESTIONS = [
                 poisson(lambda s, y, t: 1 - y / (t * math.exp(s))),
                 "1 − y/μ is the derivative by μ. How does μ change with the score?",
             ),
-            Mistake("the error is y − μ", poisson(lambda s, y, t: y - t * math.exp(s)), UPHILL),
+            Mistake(
+                "the error is reversed, to y − μ",
+                poisson(lambda s, y, t: y - t * math.exp(s)),
+                UPHILL,
+            ),
         ],
         keeps=["X", "y", "hours", "w"],
         forbid=READY_MADE,
@@ -316,7 +335,7 @@ QUESTIONS = [
         answer=lambda X, y, W: class_gradient(X, y, W),
         mistakes=[
             Mistake(SUM, lambda X, y, W: len(y) * class_gradient(X, y, W), A_MEAN),
-            Mistake("the error is truth − p", lambda *a: -class_gradient(*a), UPHILL),
+            Mistake("the error is reversed, to truth − p", lambda *a: -class_gradient(*a), UPHILL),
             *(
                 Mistake(
                     f"the probabilities add up to 1 over {what}",
@@ -346,6 +365,11 @@ QUESTIONS = [
                 "only the true class's row gets a gradient",
                 partial(class_gradient, error=lambda p, k, y_n: (p - 1) * (k == y_n)),
                 "Every score is in the denominator of p_y.",
+            ),
+            Mistake(
+                "every example's class is taken as true for all the examples",
+                lambda X, y, W: class_gradient(X, y, W, error=lambda p, k, y_n: p - (k in y)),
+                "`P[:, y]` picks whole columns. Each row has one true class of its own.",
             ),
             Mistake(
                 "classes are counted from 1",
@@ -400,7 +424,9 @@ QUESTIONS = [
         mistakes=[
             Mistake(HALF, rescaled(backward, lambda N: [0.5] * 4), NO_HALF),
             Mistake(SUM, rescaled(backward, lambda N: [N] * 4), A_MEAN),
-            Mistake("the error is y − ŷ", rescaled(backward, lambda N: [-1] * 4), UPHILL),
+            Mistake(
+                "the error is reversed, to y − ŷ", rescaled(backward, lambda N: [-1] * 4), UPHILL
+            ),
             Mistake(
                 "the biases' gradients are averaged twice",
                 rescaled(backward, lambda N: [1, 1 / N] * 2),
@@ -412,9 +438,14 @@ QUESTIONS = [
                 "A unit on the flat of its tanh should hardly respond to its weights.",
             ),
             Mistake(
-                "the slope of tanh is 1 − a², not 1 − h²",
+                "1 − a² is used as the slope of tanh, in place of 1 − h²",
                 partial(backward, back=lambda v_j, a: v_j * (1 - a**2)),
                 "The slope is written in terms of what comes out of tanh.",
+            ),
+            Mistake(
+                "h is not squared in the slope of tanh",
+                partial(backward, back=lambda v_j, a: v_j * (1 - math.tanh(a))),
+                "tanh is as steep at −a as at a. Is your slope?",
             ),
             Mistake(
                 "tanh is applied twice in its slope",
@@ -463,6 +494,16 @@ QUESTIONS = [
                 "λ is added once for each rating",
                 in_both_turns(lambda row, u, lam: ridge_weight(row, u, lam * sum(map(bool, row)))),
                 "It belongs outside the sum.",
+            ),
+            Mistake(
+                "the sum below the line is squared, not its terms",
+                in_both_turns(squared_sum),
+                SQUARE_FIRST,
+            ),
+            Mistake(
+                "in the films' turn, the sum below the line is squared, not its terms",
+                partial(alternate, for_f=squared_sum),
+                SQUARE_FIRST,
             ),
             Mistake(
                 "f is not penalised",
@@ -571,6 +612,11 @@ QUESTIONS = [
                 lambda **given: (..., by_hand(**given, slope=lambda a: 1)[1]),
                 "Where a < 0, does a small change in w change the prediction?",
             ),
+            Mistake(
+                "the sign is reversed",
+                lambda **given: [-part for part in by_hand(**given)],
+                UPHILL,
+            ),
             Mistake(NO_V, lambda v, **given: (..., by_hand(v=v, **given)[1] / v), THROUGH_V),
         ],
     ),
@@ -603,16 +649,12 @@ QUESTIONS = [
         mistakes=[
             Mistake(name, FACTS ^ {letter}, advice)
             for letter, name, advice in (
-                ("a", "a curved link bends the boundary", "For which scores is p at least ½?"),
-                ("b", "softmax sees a shift of all scores", "Recall why you may subtract the max."),
-                ("c", "layers alone make curves", "Multiply out vᵀ(Wx + b) + c."),
-                ("d", "the units' order matters", "Does a sum depend on the order of its terms?"),
-                (
-                    "e",
-                    "never rising means reaching the least",
-                    "Could both turns be stuck at once?",
-                ),
-                ("f", "a negative score is a negative count", "What values can exp take?"),
+                ("a", "expecting a curved boundary", "For which scores is p at least ½?"),
+                ("b", "thinking that softmax sees a common shift", "Why may you subtract the max?"),
+                ("c", "thinking that layers alone make curves", "Multiply out vᵀ(Wx + b) + c."),
+                ("d", "thinking that the units' order matters", "Does the order of a sum matter?"),
+                ("e", "taking a standstill for the global minimum", "Could both turns be stuck?"),
+                ("f", "taking the score for the count", "What values can exp take?"),
             )
         ],
     ),

@@ -112,13 +112,16 @@ beyond_facts = {"a", "d", "f"}  # SOLUTION
 
 
 if __name__ == "__main__":
+    import sys
     from random import Random
 
     from pureerm import load_dataset
 
+    # Your functions get arrays if you use NumPy, as they do when they are marked.
+    given = sys.modules["numpy"].array if "numpy" in sys.modules else list
     X, y = load_dataset("sine")
-    X, y = [[4 * x[0] - 2] for x in X[:30]], list(y[:30])  # centred, where tanh bends
-    starts = {"zeros": [[0] * 4] * 3, "alike": [[0.5] * 4] * 3}
+    X, y = given([[4 * x[0] - 2] for x in X[:30]]), given(list(y[:30]))  # centred, where tanh bends
+    starts = {"zeros": [[0.0] * 4] * 3, "alike": [[0.5] * 4] * 3}
     for seed in 1, 2:
         random = Random(seed)
         starts[f"random {seed}"] = [[random.gauss(0, 1) for _ in range(4)] for _ in range(3)]
@@ -126,5 +129,6 @@ if __name__ == "__main__":
     shown = 0, 10, 100, 1000
     print("MSE at step", *(f"{step:7}" for step in shown))
     for name, (w, b, v) in starts.items():
-        curve = train_network(X, y, [[w_j] for w_j in w], list(b), list(v), 0, 0.1, shown[-1])
+        W = given([[w_j] for w_j in w])
+        curve = train_network(X, y, W, given(b), given(v), 0.0, 0.1, shown[-1])
         print(f"{name:11}", *(f"{curve[step]:7.3f}" for step in shown))
