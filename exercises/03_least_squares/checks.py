@@ -163,13 +163,17 @@ QUESTIONS = [
         cases=times,
         answer=lambda t, K: waves(t, up_to(K)),
         mistakes=[
-            Mistake("k starts at 0", lambda t, K: waves(t, range(K)), "Use range(1, K + 1)."),
+            Mistake(
+                "the waves are counted from 0, not 1",
+                lambda t, K: waves(t, range(K)),
+                "Use range(1, K + 1).",
+            ),
             Mistake("the last wave is missing", lambda t, K: waves(t, range(1, K))),
             Mistake("k is left out of the angle", lambda t, K: waves(t, [1] * K)),
             Mistake("the angle lacks its 2π", lambda t, K: waves(t, up_to(K), 1)),
             Mistake("the angle has π for 2π", lambda t, K: waves(t, up_to(K), math.pi)),
             Mistake(
-                "the cosine comes before the sine",
+                "each sine and cosine are swapped",
                 lambda t, K: waves(t, up_to(K), order=(math.cos, math.sin)),
             ),
             Mistake(
@@ -192,6 +196,14 @@ QUESTIONS = [
         answer=lambda t, y, t_new, y_new, K: errors(t, y, t_new, y_new, K),
         mistakes=[
             Mistake("the MSE for the RMSE", lambda *a: errors(*a, error=mse), "Take the root."),
+            Mistake(
+                "the training error lacks its root",
+                lambda *a: (errors(*a, error=mse)[0], errors(*a)[1]),
+            ),
+            Mistake(
+                "the error on the new examples lacks its root",
+                lambda *a: (errors(*a)[0], errors(*a, error=mse)[1]),
+            ),
             Mistake("the model has no bias", lambda *a: errors(*a, bias=Matrix)),
             Mistake(
                 "the weights are fitted again to the new examples",
@@ -227,7 +239,7 @@ QUESTIONS = [
         given=three_points,
         answer=lambda x, y: tuple(line(x, y)),
         mistakes=[
-            Mistake("the slope comes before the bias", lambda x, y: line(x, y)[::-1]),
+            Mistake("b and w are swapped", lambda x, y: line(x, y)[::-1]),
             Mistake("the line has no bias", lambda x, y: (0, x @ y / (x @ x)), credit=0),
             Mistake(
                 "the determinant is not divided out",

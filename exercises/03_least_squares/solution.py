@@ -83,10 +83,14 @@ linear_models = {"a", "c", "e"}  # SOLUTION
 
 
 if __name__ == "__main__":
+    import sys
+
     from pureerm import load_dataset
 
+    # Your functions get arrays if you use NumPy, as they do when they are marked.
+    given = sys.modules["numpy"].array if "numpy" in sys.modules else list
     X, y = load_dataset("sine")
-    t, y = [x[0] for x in X], list(y)
+    t, y = given([x[0] for x in X]), given(y.tolist())
     print(" K  training  held out")
     for K in range(1, 8):
         training, held_out = wave_errors(t[:20], y[:20], t[20:], y[20:], K)

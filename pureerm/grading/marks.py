@@ -9,9 +9,17 @@ from pureerm.grading.questions import CONVENTION, SLIP, Code, Question, Written,
 from pureerm.verify.judge import judge
 from pureerm.verify.report import Finding, Report
 from pureerm.verify.suite import Outcome, Suite
-from pureerm.verify.values import Parts, describe_shape, distance, flat, is_list, same_shape, show
+from pureerm.verify.values import (
+    Parts,
+    describe_shape,
+    distance,
+    each,
+    flat,
+    is_list,
+    same_shape,
+    show,
+)
 
-FRAGILE = 0.75
 UNANSWERED = "not answered yet"
 UNRUNNABLE = "the file could not be run"
 UNKNOWN = "wrong, in no way that is known"
@@ -42,14 +50,16 @@ def mark_code(question: Code, suite: Suite, outcomes: Sequence[Outcome]) -> Mark
     is_stopped = outcomes[-1].stopped
     if report.verdict == "error" or (outcome.error and not report.diagnosis):
         name = _error_name(outcome)
+        first = "Error: it did not finish." if is_stopped else f"Error: {name}."  # more follows
         credit = _share_passed(report, suite)
-        return Mark(credit, [name], [f"Error: {name}.", *example], False, True, is_stopped)
+        return Mark(credit, [name], [first, *example], False, True, is_stopped)
     name, advice = report.diagnosis or UNKNOWN, report.advice
     if report.verdict == "other-convention":
         advice = CONVENTION
     if report.verdict == "fragile":
-        lines = [f"Nearly: {report.summary}.", advice, *example]
-        return Mark(FRAGILE, [name], list(filter(None, lines)), True, is_final=is_stopped)
+        cause = f"Cause: {name}. {advice}" if advice and name not in advice else advice
+        lines = [f"Nearly: {report.summary}.", cause, *example]
+        return Mark(question.fragile, [name], list(filter(None, lines)), True, is_final=is_stopped)
     failed = sum(not finding.passed for finding in report.findings)
     first = (
         f"Mistake: {name}." if report.diagnosis else f"Wrong on {failed} of {len(outcomes)} inputs."
@@ -68,7 +78,7 @@ def mark_written(question: Written, variant: int, outcome: Outcome) -> Mark:
     if outcome.value is None:
         return BLANK
     parts = question.parts(variant)
-    values = outcome.value if len(parts) > 1 else [outcome.value]
+    values = _regrouped(outcome.value, parts) if len(parts) > 1 else [outcome.value]
     if not is_list(values) or len(values) != len(parts):
         name = f"the answer should have {len(parts)} parts"
         return Mark(0, [name], [f"You wrote {show(outcome.value)}, but {name}."])
@@ -82,6 +92,20 @@ def mark_written(question: Written, variant: int, outcome: Outcome) -> Mark:
     return Mark(sum(m.credit for m in marks) / len(marks), names, lines)
 
 
+def _regrouped(written: Any, parts: list[Any]) -> Any:
+    """(1, 2, 3) as ([1, 2], 3), if those are the parts: only brackets are missing."""
+    right = comparable(parts)
+    if not is_list(written) or len(written) == len(parts) or len(flat(written)) != len(flat(right)):
+        return written
+    entries = iter(flat(written))
+    return each(lambda _: next(entries), right)
+
+
+def _echo(written: Any, right: Any) -> str:
+    text = show(each(lambda x: float(f"{x:.6g}") if type(x) is float else x, written))
+    return f"{{{text[1:-1]}}}" if isinstance(right, set) and is_list(written) else text
+
+
 def _mark_part(question: Written, variant: int, part: int, written: Any) -> Mark:
     if written is None:
         return BLANK
@@ -89,7 +113,7 @@ def _mark_part(question: Written, variant: int, part: int, written: Any) -> Mark
     report = judge(suite, [Outcome(_as_meant(written, right))])
     if report:
         return Mark(1)
-    said, expected = f"You wrote {show(written)}.", suite.problems[0].expected
+    said, expected = f"You wrote {_echo(written, right)}.", suite.problems[0].expected
     for mistake in question.own_mistakes:
         if mistake.name == report.diagnosis:
             # A wrong choice shows no working, so only a calculation keeps points by default.
@@ -157,7 +181,9 @@ def _credit(question: Code, suite: Suite, report: Report) -> float:
     is_known = any(getattr(mistake, "name", None) == name for mistake in suite.task.mistakes)
     if _is_constant(report.findings):
         return 0
-    if is_known or report.convention or any(slip in name for slip in SLIPS):
+    # Anything at all can be all whole numbers. Dropped fractions leave it near the answer.
+    is_truncated = "whole number" in name and all(f.error <= 1 for f in report.findings)
+    if is_known or is_truncated or report.convention or any(slip in name for slip in SLIPS):
         return SLIP
     return _share_passed(report, suite)
 

@@ -67,6 +67,7 @@ class Code(Question):
     cases: Callable[[Random], Iterable[Any]] | None = None
     like: str | Task | None = None  # the verifier's task that supplies whatever is not given
     hard: bool = False  # whether to keep the hard cases of that task
+    fragile: float = 0.75  # the share of the points for failing only those, or only in precision
     objective: Formula | None = None
     keeps: Sequence[str] | None = None
     forbid: Sequence[str] = ()
@@ -80,6 +81,8 @@ class Code(Question):
         is_complete = callable(self.answer) and callable(self.cases)
         if not (is_complete or self.like or self.is_deferred):
             raise InputError(f"{self.name} needs the functions answer= and cases=, or else like=.")
+        if not 0 <= self.fragile < 1:
+            raise InputError(f"{self.name} has fragile={self.fragile}. Use 0 to below 1.")
         if any(isinstance(names, str) for names in (self.forbid, self.allow, self.keeps)):
             raise InputError(f"in {self.name}, give forbid=, allow= and keeps= as lists of names.")
 

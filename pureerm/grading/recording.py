@@ -18,7 +18,7 @@ from pureerm.verify.task import Case, Formula
 from pureerm.verify.values import Function, Parts, each, encode, exact
 
 COMMON = ("name", "points", "slide", "topics")
-OF_CODE = ("forbid", "allow", "call", "stand_in", "seconds")
+OF_CODE = ("forbid", "allow", "call", "stand_in", "seconds", "fragile")
 
 
 @dataclass(kw_only=True)

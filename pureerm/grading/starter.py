@@ -11,6 +11,7 @@ from pureerm.verify.values import show
 
 BEGIN, END, VALUE = "# BEGIN SOLUTION", "# END SOLUTION", "# SOLUTION"
 TO_DO = "raise NotImplementedError  # your code here"
+IN_A_NOTEBOOK = "**This notebook takes the place of `answers.py`.** Save it before you check it."
 NUMBERS = "# Your numbers, if STUDENT_ID is {} (for any other, see `pureerm homework check`):"
 
 
@@ -44,8 +45,8 @@ def without_numbers(starter: str) -> str:
     return re.sub(rf"^{heading}.*\n(#   .*\n)*", "", starter, flags=re.MULTILINE)
 
 
-def as_notebook(starter: str) -> str:
-    """A cell for each stretch of the file between two blank lines."""
+def as_notebook(starter: str, handout: str = "") -> str:
+    """The handout, then a cell for each stretch of the file between two blank lines."""
     cells: list[dict[str, object]] = [
         {
             "cell_type": "code",
@@ -57,6 +58,9 @@ def as_notebook(starter: str) -> str:
         }
         for number, text in enumerate(re.split(r"\n{3,}(?=\S)", starter.strip()), 1)
     ]
+    if handout:
+        text = f"{handout}\n{IN_A_NOTEBOOK}".splitlines(keepends=True)
+        cells.insert(0, {"cell_type": "markdown", "id": "handout", "metadata": {}, "source": text})
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     notebook = {"cells": cells, "metadata": {"kernelspec": kernel}}
     return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 5}, indent=1) + "\n"

@@ -46,7 +46,8 @@ def start(
     for name, content in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != content:
             raise InputError(f"{folder / name} exists, and is left as it is. Name a new folder.")
-    files[answers] = (as_notebook(starter) if notebook else starter).encode()
+    text = as_notebook(starter, assignment.read("README.md")) if notebook else starter
+    files[answers] = text.encode()
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_whole(folder / name, content)

@@ -1,5 +1,6 @@
 """Every claim of `pureerm homework prove`, for every folder of exercises/."""
 
+import runpy
 from functools import cache
 from pathlib import Path
 
@@ -42,6 +43,11 @@ def test_each_known_mistake_is_caught(folder):
 
 def test_an_early_mistake_costs_once(folder):
     assert proof.mistakes_cost_once(graders(folder)[0]).faults == []
+
+
+def test_the_experiment_runs(folder, capsys):
+    runpy.run_path(str(folder / "solution.py"), run_name="__main__")
+    assert capsys.readouterr().out.count("\n") > 3
 
 
 def test_every_student_has_an_answer(folder):

@@ -229,6 +229,14 @@ def test_a_students_numbers_never_change(grader):
     assert question.variant("ab123") == 47
 
 
+def test_missing_brackets_cost_nothing(grade):
+    assert grade(edited("((726, 14), (14, 14))", "(726, 14, 14, 14)")).points == FULL
+
+
+def test_integer_division_is_one_slip(grade):
+    assert lost(grade(edited(s.MSE, "return r @ r // len(y)")))["mse"][0] == 1
+
+
 def test_counts_must_be_exact(grade):
     assert lost(grade(edited("(726, 14),", "(727, 14),")))["shapes"][0] == 0.5
 
