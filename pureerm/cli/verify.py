@@ -14,7 +14,7 @@ from pureerm.errors import InputError
 from pureerm.verify.checks import INPUTS, examine, suite_for
 from pureerm.verify.command import request, run_command
 from pureerm.verify.report import EXIT_STATUS
-from pureerm.verify.targets import opened, split_target
+from pureerm.verify.targets import opened, patience_for, split_target
 from pureerm.verify.task import Task
 from pureerm.verify.tasks import TASKS, as_task
 
@@ -22,13 +22,14 @@ from pureerm.verify.tasks import TASKS, as_task
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     parser.epilog = "With no candidate it describes the task, and with no task it lists them all."
-    add("task", nargs="?", metavar="TASK", help=f"{', '.join(TASKS)}; or your own, FILE.py:NAME")
-    add(
+    parser.usage = "%(prog)s [TASK] [CANDIDATE | --command TEXT] [options]"
+    task = add("task", metavar="TASK", help=f"{', '.join(TASKS)}; or your own, FILE.py:NAME")
+    candidate = add(
         "candidate",
-        nargs="?",
         metavar="CANDIDATE",
         help="FILE.py:FUNCTION, MODULE:NAME (a function or estimator), FILE.R:FUNCTION or FILE.m",
     )
+    task.required = candidate.required = False  # nargs="?" would refuse an option between them
     add("--command", metavar="TEXT", help="any program: it reads cases, and prints a line for each")
     add("--convention", default="default", metavar="NAME", help="judge it in this convention")
     add("--tolerance", type=float, metavar="T", help="the relative error allowed on an easy case")
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="a keyword argument for the function, or for the estimator's constructor",
     )
-    add("--timeout", type=float, default=3, metavar="SECONDS", help="for each case (default: 3)")
+    add("--timeout", type=float, metavar="SECONDS", help="for each case (default: 1.5 to 15)")
     add("--memory", type=int, default=2048, metavar="MB", help="its limit (default: 2048)")
     add("--cases", action="store_true", help="print the cases as --command would read them")
     add("--json", action="store_true", help="print the report as JSON")
@@ -64,19 +65,24 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError("there is nothing to check. Add FILE.py:FUNCTION, or --command.")
     if arguments.command and (arguments.candidate or arguments.set or arguments.inputs):
         raise InputError("--command goes with no candidate, --set or --inputs. Leave them out.")
-    if not (0 < arguments.timeout <= 1e5 and 0 < arguments.memory <= 1e9):
+    seconds, megabytes = arguments.timeout, arguments.memory
+    if not ((seconds is None or 0 < seconds <= 1e5) and 0 < megabytes <= 1e9):
         raise InputError("--timeout must lie in (0, 1e5] seconds, and --memory in (0, 1e9] MB.")
 
-    limits = {"seconds": arguments.timeout, "megabytes": arguments.memory}
     candidate = (
-        nullcontext(partial(run_command, arguments.command, **limits))
+        nullcontext(
+            partial(
+                run_command, arguments.command, patience=patience_for(seconds), megabytes=megabytes
+            )
+        )
         if arguments.command
         else opened(
             arguments.candidate,
             convention=arguments.convention,
             inputs=arguments.inputs,
             settings=dict(map(_setting, arguments.set)),
-            **limits,
+            seconds=seconds,
+            megabytes=megabytes,
         )
     )
     with suppress(ValueError):  # only the main thread may. Exiting in order ends the candidate too.

@@ -8,8 +8,10 @@ from typing import Any
 
 from pureerm.errors import InputError, PureermError
 from pureerm.verify import child
+from pureerm.verify.diagnosis import find_breakdown
 from pureerm.verify.estimators import as_function
 from pureerm.verify.judge import as_tolerance, judge
+from pureerm.verify.process import TOO_SLOW
 from pureerm.verify.report import Report
 from pureerm.verify.suite import Outcome, Suite
 from pureerm.verify.task import ORDINARY, Cases, Convention, Task
@@ -17,6 +19,11 @@ from pureerm.verify.tasks import as_task
 from pureerm.verify.values import encode, is_list, shape
 
 INPUTS = ("lists", "numpy", "matrix")
+HINTS = {
+    "'list'": 'If it expects NumPy arrays, set the option inputs to "numpy".',
+    "'numpy.ndarray' object has no": 'If it expects lists, set the option inputs to "lists".',
+    TOO_SLOW: "If it is only slow, allow more with --timeout SECONDS.",
+}
 
 Run = Callable[[Suite], list[Outcome]]
 
@@ -66,9 +73,7 @@ def in_this_process(
     def outcome(arguments: tuple[Any, ...]) -> Outcome:
         try:
             with warnings.catch_warnings():
-                warnings.simplefilter(
-                    "ignore"
-                )  # hard cases provoke them, and the verdict says more
+                warnings.simplefilter("ignore")  # hard cases provoke them
                 reply = child.call(f, encode(arguments), inputs)
         except (Exception, SystemExit) as error:
             return Outcome(
@@ -98,9 +103,21 @@ def suite_for(task: str | Task, convention: str, seed: int | str, ordinary_only:
 
 
 def examine(suite: Suite, run: Run, tolerance: float | None, *, may_rerun: bool = True) -> Report:
-    """Judge the candidate. Before calling it wrong, see whether it was only misunderstood."""
+    """The verdict, with a remedy for any error that may come from how the candidate was called."""
     if tolerance is not None:
         as_tolerance(tolerance)
+    report = _fairest(suite, run, tolerance, may_rerun)
+    shown = report.counterexample if report.verdict != "other-convention" else None
+    error = (shown and shown.outcome.error) or report.summary
+    hints = [hint for words, hint in HINTS.items() if words in error]
+    report = report._replace(notes=[*report.notes, *hints])
+    if report.verdict == "error" and (cause := find_breakdown(suite.task, report.findings)):
+        return report._replace(diagnosis=cause.name, advice=cause.advice)
+    return report
+
+
+def _fairest(suite: Suite, run: Run, tolerance: float | None, may_rerun: bool) -> Report:
+    """Before calling the candidate wrong, see whether it was only misunderstood."""
     outcomes = run(suite)
     report = judge(suite, outcomes, tolerance=tolerance)
     if report.verdict not in ("wrong", "error") or any(o.stopped or not o.called for o in outcomes):

@@ -153,6 +153,16 @@ class Output(io.RawIOBase):
         return 1
 
 
+class Pulse:
+    """Finds no module, but sends an empty line for each: a slow import is not an endless loop."""
+
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor = descriptor
+
+    def find_spec(self, *details: object) -> None:
+        os.write(self.descriptor, b"\n")
+
+
 class Server:
     """Each public method answers one kind of request."""
 
@@ -256,6 +266,9 @@ def serve() -> None:
     sys.stdout = sys.stderr = text
     sys.path[:] = [p for p in sys.path if p != os.path.dirname(os.path.realpath(__file__))]
     sys.dont_write_bytecode = True
+    if "--pulse" in sys.argv:
+        sys.argv.remove("--pulse")
+        sys.meta_path.insert(0, Pulse(replies.fileno()))
     vars(sys.modules["builtins"])["input"] = _no_input
     if sys.platform != "win32":
         _thread.start_new_thread(_die_with, (os.getppid(),))

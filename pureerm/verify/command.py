@@ -2,18 +2,21 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from queue import Empty, Queue
 from typing import IO, Any
 
 from pureerm.errors import InputError
-from pureerm.verify.process import Process, too_slow
+from pureerm.verify.process import START_UP, Patience, Process, too_slow
 from pureerm.verify.suite import Outcome, Suite
 from pureerm.verify.values import flat, is_finite, shape
 
 MAX_LINE = 1 << 20  # bytes
 MAX_MESSAGE = 1500  # bytes, from the end of stderr
+READY = Outcome(called=False)  # not a result: the program has started up
 
 
 def request(suite: Suite) -> str:
@@ -26,9 +29,9 @@ def request(suite: Suite) -> str:
 
 
 def run_command(
-    command: str | Sequence[str], suite: Suite, *, seconds: float, megabytes: int
+    command: str | Sequence[str], suite: Suite, *, patience: Patience, megabytes: int
 ) -> list[Outcome]:
-    """A string goes to the shell. The first answer gets three times as long, to start up."""
+    """A string goes to the shell. The first line gets longer, for the program to start up."""
     text, replies, stderr = request(suite).encode(), Queue[Outcome | None](), bytearray()
     process = Process(command, shell=isinstance(command, str), stderr=subprocess.PIPE)
     popen, outcomes = process.popen, list[Outcome]()
@@ -40,7 +43,7 @@ def run_command(
 
     def read() -> None:
         assert popen.stdout
-        for _, outcome in zip(suite.cases, _replies(popen.stdout)):
+        for outcome in islice(_replies(popen.stdout), len(suite.cases) + 1):
             replies.put(outcome)
         replies.put(None)
 
@@ -56,8 +59,9 @@ def run_command(
             with suppress(OSError, ValueError):
                 resource.prlimit(popen.pid, resource.RLIMIT_DATA, (megabytes << 20,) * 2)
         _, _, listener = map(process.in_background, (write, read, listen))
+        limit = START_UP * patience.seconds
         while len(outcomes) < len(suite.cases):
-            limit = seconds if outcomes else 3 * seconds
+            asked = time.monotonic()
             try:
                 reply = replies.get(timeout=limit)
             except Empty:
@@ -67,7 +71,10 @@ def run_command(
                 listener.join(0.2)
                 message = f"{error}\n{stderr.decode(errors='replace')}".strip()
                 return [*outcomes, Outcome(error=message, stopped=True, called=bool(outcomes))]
-            outcomes.append(reply)
+            if reply is not READY:
+                outcomes.append(reply)
+                patience.answered_in(time.monotonic() - asked)
+            limit = patience.seconds
         return outcomes
     finally:
         process.end()
@@ -85,7 +92,8 @@ def _argument(name: str, value: Any) -> str:
 
 
 def _replies(stream: IO[bytes]) -> Iterator[Outcome]:
-    """Lines that begin with neither word are the program's own business."""
+    """Any other line is the program's own business."""
+    is_starting = True
     while line := stream.readline(MAX_LINE):
         word, *rest = line.decode("utf-8-sig", "replace").split(maxsplit=1) or [""]
         text = "".join(rest).strip()
@@ -93,6 +101,9 @@ def _replies(stream: IO[bytes]) -> Iterator[Outcome]:
             yield Outcome(error=text[:MAX_MESSAGE] or "it reported an error")
         elif word == "result":
             yield _result(text)
+        elif (word, text) == ("pureerm", "ready") and is_starting:
+            is_starting = False
+            yield READY
 
 
 def _result(text: str) -> Outcome:

@@ -140,8 +140,11 @@ class _Subject:
             report = _report(self._measure(size, pairs, flat, tolerance), tolerance)
         if report.verdict == "wrong" and len(_long(size)) == 2 and found == size[::-1]:
             entries = self._measure(size, pairs, lambda J: flat(list(zip(*J))), tolerance)
-            if all(e.admits(e.claimed, tolerance) for e in entries):
-                report = report._replace(diagnosis="it is transposed: the other layout")
+            turned, name = _report(entries, tolerance), "it is transposed: the other layout"
+            if not turned.wrong:
+                report = report._replace(diagnosis=name)
+            elif found != size:
+                report = turned._replace(diagnosis=f"{name}; also {turned.diagnosis}")
         return report._replace(notes=[*report.notes, *self.notes])
 
     def _measure(

@@ -1,6 +1,7 @@
 """Find what a candidate computes instead, from its results alone. It must explain every case."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
@@ -32,28 +33,44 @@ class Diagnosis(NamedTuple):
 def diagnose(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
     """Why ordinary cases fail. The most particular explanation that fits comes first."""
     evidence = Evidence(task, findings)
-    found = evidence.known()
-    if found or evidence.worst <= task.rough:
-        return found
-    searches = (
-        evidence.pattern,
-        evidence.dial,
-        evidence.known_but_for_a_factor,
+    if evidence.worst <= task.rough:
+        return evidence.known()
+    families = [evidence.pattern, evidence.dial, evidence.known_but_for_a_factor]
+    if evidence.worst == math.inf:  # the pattern could say only that the shape is wrong
+        families.reverse()
+    searches: list[Callable[[], Diagnosis | None]] = [
+        partial(evidence.symptom, lambda symptom: symptom.decisive),
+        evidence.known,
+        *families,
         evidence.randomness,
         evidence.symptom,
         evidence.special_case,
-    )
+    ]
     return next(filter(None, (search() for search in searches)), None)
 
 
 def find_imprecision(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
     """Why ordinary cases are a little off."""
-    return Evidence(task, findings).symptom(only_mild=True)
+    return Evidence(task, findings).symptom(lambda symptom: symptom.mild)
 
 
-def find_weakness(task: Task, failures: Sequence[Finding]) -> Diagnosis | None:
-    """Why only hard cases fail: one weakness, or several that together explain every failure."""
-    left, found = list(failures), []
+def find_breakdown(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
+    """Why no case has an answer."""
+    if not findings or any(f.outcome.stopped for f in findings):
+        return None
+    return Evidence(task, findings).symptom(lambda symptom: bool(symptom.raises))
+
+
+def find_weakness(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
+    """Why only hard cases fail: a mistake that only they show, or weaknesses that cover them."""
+
+    def slack(finding: Finding) -> float:
+        return task.rough if finding.passed else min(task.rough, finding.error / 30)
+
+    for mistake in task.mistakes:
+        if isinstance(mistake, Mistake) and _misfit(mistake.compute, findings, slack) < math.inf:
+            return Diagnosis(mistake.name, mistake.advice)
+    left, found = [f for f in findings if not f.passed], []
     for weakness in task.weaknesses:
         covered = [f for f in left if f.problem.case.kind in (*weakness.fails, *weakness.may_fail)]
         if set(weakness.fails) <= {f.problem.case.kind for f in covered} and all(
@@ -144,9 +161,9 @@ class Evidence:
                 return Diagnosis(f"{name}, or keeps something between calls")
         return None
 
-    def symptom(self, *, only_mild: bool = False) -> Diagnosis | None:
+    def symptom(self, is_wanted: Callable[[Symptom], bool] = bool) -> Diagnosis | None:
         for symptom in self._all(Symptom):
-            if symptom.mild or not only_mild:
+            if is_wanted(symptom):
                 shown = {_shows(symptom, f) for f in self.findings if _amplification(f) == 1}
                 if shown - {None} == {True}:
                     return Diagnosis(symptom.name, symptom.advice)
@@ -223,6 +240,8 @@ def _usable(finding: Finding) -> Any:
 
 
 def _shows(symptom: Symptom, finding: Finding) -> bool | None:
+    if _usable(finding) is None and not re.search(symptom.raises, finding.outcome.error or ""):
+        return False
     try:
         return symptom.shows(_usable(finding), finding.problem.expected, *finding.problem.exact)
     except BREAKDOWN:

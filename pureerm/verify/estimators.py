@@ -6,7 +6,6 @@ This file imports nothing of pureerm, since its text is also sent to a child pro
 import copy
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 LAMBDA_NAMES = ("alpha", "lam", "lambda_", "lmbda", "lamb", "reg")
@@ -15,7 +14,7 @@ LAMBDA_NAMES = ("alpha", "lam", "lambda_", "lmbda", "lamb", "reg")
 def as_function(candidate: Any, settings: dict[str, Any], convention: str) -> Callable[..., Any]:
     """`settings` are keyword arguments: for a function, or for an estimator's constructor."""
     if not hasattr(candidate, "fit"):
-        return partial(candidate, **settings)
+        return lambda *arguments: _unnamed(candidate(*arguments, **settings))
     has_intercept = "intercept" in convention
 
     def fit(X: Any, y: Any, *rest: Any) -> list[Any]:
@@ -29,6 +28,11 @@ def as_function(candidate: Any, settings: dict[str, Any], convention: str) -> Ca
         return w + b if "intercept-last" in convention else b + w
 
     return fit
+
+
+def _unnamed(result: Any) -> Any:
+    """{"w": w, "cost": cost} is judged as (w, cost) is."""
+    return list(result.values()) if isinstance(result, dict) else result
 
 
 def _build(

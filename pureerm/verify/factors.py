@@ -31,8 +31,8 @@ class Factor(NamedTuple):
 
     def describe(self, slack: float) -> str:
         """What it means for a result to be this factor times the right one."""
-        text = self.text(slack)
-        if text == "−1":
+        text = self.text(slack).removeprefix("−")
+        if self.constant < 0 and text == "1":
             return "the sign is reversed"
         sign = "the sign is reversed, and " * (self.constant < 0)
         return f"{sign}the result is off by a factor {text}"

@@ -52,7 +52,7 @@ def _verdict(
     if not basic:
         kinds = _listed(f.problem.case.kind for f in failures)
         summary = f"right on ordinary cases, but it fails with {kinds}"
-        cause = find_weakness(task, failures) or Diagnosis(f"it fails with {kinds}")
+        cause = find_weakness(task, counted) or Diagnosis(f"it fails with {kinds}")
         return _fragile(summary, cause, _smallest(failures))
 
     gross = [f for f in basic if f.error > task.rough and not f.outcome.stopped]

@@ -39,7 +39,7 @@ def find_pattern(pairs: Sequence[Pair]) -> str | None:
         return None
     if not all(fits(p.actual, p.expected) for p in pairs):
         return transposed(pairs) or misshapen(pairs)
-    patterns = (constant, transposed, factor, offset, permuted, whole, signs, some_entries)
+    patterns = (constant, transposed, factor, offset, aliased, permuted, whole, signs, some_entries)
     return next(filter(None, (pattern(pairs) for pattern in patterns)), None)
 
 
@@ -74,6 +74,17 @@ def offset(pairs: Sequence[Pair]) -> str | None:
     if len(pairs) > 2 and all(p.matches(each(lambda e: e + c, p.expected)) for p in pairs):
         return f"a constant {c:.6g} is added to the result"
     return None
+
+
+def aliased(pairs: Sequence[Pair]) -> str | None:
+    def is_one_row(matrix: Any) -> bool:
+        return all(row == matrix[0] for row in matrix)
+
+    if not all(len(shape(p.expected) or ()) == 2 and is_one_row(p.actual) for p in pairs):
+        return None
+    if sum(not is_one_row(p.expected) for p in pairs) < 2:
+        return None
+    return "every row is the same, as with aliased rows: `[[0] * D] * N` is one row, N times"
 
 
 def permuted(pairs: Sequence[Pair]) -> str | None:
@@ -127,6 +138,8 @@ def some_entries(pairs: Sequence[Pair]) -> str | None:
     off = sorted(set().union(*(wrong for wrong, _ in found)))
     if sum(i not in off for i in right) < 2:
         return None
+    if off == list(range(off[0], max(n for _, n in found))) and len(off) > 1:
+        return f"only the first {off[0]} entries are right"
     where = f"entry {off[0]} is" if len(off) == 1 else f"entries {', '.join(map(str, off))} are"
     return f"only {where} off, counting from 0"
 

@@ -15,8 +15,25 @@ MARK = "PUREERM_CANDIDATE"  # in the environment, which even a detached descenda
 QUIET = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": "Agg"}
 
 
+TOO_SLOW = "an endless loop, or just slow?"
+START_UP = 3  # a program's start, or one import, may take this many times as long as a case
+
+
 def too_slow(seconds: float) -> str:
-    return f"it gave no answer within {seconds:g} s: an endless loop, or just slow?"
+    return f"it gave no answer within {round(seconds, 2):g} s: {TOO_SLOW}"
+
+
+class Patience:
+    """The time allowed for each case. It grows, up to `most`, once slow answers have come.
+
+    So a loop is stopped early, while a slow solver earns the time for its larger cases.
+    """
+
+    def __init__(self, seconds: float, most: float = 0) -> None:
+        self.seconds, self._most = seconds, most
+
+    def answered_in(self, seconds: float) -> None:
+        self.seconds = max(self.seconds, min(20 * seconds, self._most))
 
 
 class Process:

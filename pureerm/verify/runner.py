@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from pureerm.verify.process import Process, too_slow
+from pureerm.verify.process import START_UP, Patience, Process, too_slow
 from pureerm.verify.suite import Outcome
 from pureerm.verify.task import Case
 from pureerm.verify.values import encode, flat
@@ -27,6 +27,8 @@ class Child:
 
     `setup` is Python that runs first, in a namespace of its own, before the process becomes
     `user` (uid, gid): the place to import modules that this user cannot read.
+
+    While modules are being imported, any limit is put off, by `import_seconds` at most.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Child:
         *,
         seconds: float = 3,
         load_seconds: float = 10,
+        import_seconds: float = 0,
         megabytes: int = 2048,
         strict: bool = False,
         max_kills: int = 2,  # how many top-level statements may end the process
@@ -47,12 +50,13 @@ class Child:
         env: Mapping[str, str] | None = None,
     ) -> None:
         self.seconds, self.load_seconds, self.strict = seconds, load_seconds, strict
-        self.max_kills = max_kills
+        self.max_kills, self.import_seconds = max_kills, import_seconds
         self.load_errors: list[str] = []
         self.load_failure: str | None = None
         self._source, self._filename, self._folder = source, filename, folder
         self._start = ("start", setup, megabytes, user)
-        self._command, self._cwd, self._env = [*python, SCRIPT], cwd, env
+        self._command = [*python, SCRIPT, *(["--pulse"] if import_seconds else [])]
+        self._cwd, self._env = cwd, env
         self._fatal: set[int] = set()  # the statements that killed a process
         self._process: Process | None = None
 
@@ -101,13 +105,19 @@ class Child:
             seconds or self.seconds, "call", name, arguments, inputs, before, answer=answer
         )
 
-    def run(self, name: str, cases: Iterable[Case], **options: Any) -> list[Outcome]:
+    def run(
+        self, name: str, cases: Iterable[Case], *, patience: Patience | None = None, **options: Any
+    ) -> list[Outcome]:
         """An outcome for each case, up to the first that runs out of time or kills the process."""
-        outcomes = []
+        outcomes, seconds = [], options.pop("seconds", None)
+        patience = patience or Patience(seconds or self.seconds)
         for case in cases:
-            outcomes.append(self.call(name, case.arguments, **options))
+            self.load()
+            asked = time.monotonic()
+            outcomes.append(self.call(name, case.arguments, seconds=patience.seconds, **options))
             if outcomes[-1].stopped:
                 break
+            patience.answered_in(time.monotonic() - asked)
         return outcomes
 
     def _run_file(self) -> str | None:
@@ -164,17 +174,23 @@ class Child:
         process, lines = self._process, []
         assert process
         message = json.dumps(encode(request)).encode() + b"\n"
+        deadline = time.monotonic() + seconds
+        latest = deadline + self.import_seconds
 
         def exchange() -> None:
+            nonlocal deadline
             assert process.popen.stdin and process.popen.stdout
             process.popen.stdin.write(message)
             process.popen.stdin.flush()
-            lines.append(process.popen.stdout.readline(MAX_REPLY))
+            while (line := process.popen.stdout.readline(MAX_REPLY)) == b"\n":  # an import began
+                deadline = min(time.monotonic() + START_UP * seconds, latest)
+            lines.append(line)
 
         if seconds <= 0:
             return None
         thread = process.in_background(exchange)
-        thread.join(seconds)
+        while thread.is_alive() and time.monotonic() < deadline:
+            thread.join(deadline - time.monotonic())
         is_late = thread.is_alive() and process.popen.poll() is None
         return None if is_late else b"".join(lines)
 

@@ -60,6 +60,8 @@ class Symptom(NamedTuple):
     shows: Callable[..., bool | None]
     advice: str = ""
     mild: bool = False  # it can also explain a result that is merely imprecise
+    decisive: bool = False  # it is looked for before any other explanation
+    raises: str = ""  # a pattern for the candidate's error, wherever it gave no usable value
 
 
 class Dial(NamedTuple):

@@ -135,7 +135,7 @@ def loop_from_one(X, y, w):
     return [0.0, *gradient(X, y, w)[1:]]
 
 
-@faulty("mse-gradient", "shape")
+@faulty("mse-gradient", "broadcast")
 def numpy_gradient_broadcast(X, y, w):
     import numpy as np
 
@@ -611,3 +611,175 @@ def logistic_other_class(X, y, lam):
 @faulty("poisson", "penalty is left out")
 def poisson_unpenalised(X, y, lam):
     return poisson_newton(X, y, 0)
+
+
+# LU factors
+
+
+def lu(A, *, swap_L=True, pivot=True, aliased=False):
+    n = len(A)
+    U, rows = [row[:] for row in A], list(range(n))
+    L = [[0.0] * n] * n if aliased else [[0.0] * n for _ in A]
+    for k in range(n):
+        p = max(range(k, n), key=lambda i: abs(U[i][k])) if pivot else k
+        for M in (U, rows, L) if swap_L else (U, rows):
+            M[k], M[p] = M[p], M[k]
+        for i in range(k + 1, n):
+            L[i][k] = U[i][k] / U[k][k]
+            for j in range(k, n):
+                U[i][j] -= L[i][k] * U[k][j]
+    return L, U, rows
+
+
+def two_sweeps(L, U, b):
+    x, n = list(b), len(b)
+    for i in range(n):
+        x[i] -= dot(L[i][:i], x)
+    for i in reversed(range(n)):
+        x[i] = (x[i] - dot(U[i][i + 1 :], x[i + 1 :])) / U[i][i]
+    return x
+
+
+@faulty("solve", "permutation of the LU factors is inverted")
+def scatters_b(A, b):
+    L, U, rows = lu(A)
+    return two_sweeps(L, U, [b[rows.index(i)] for i in range(len(b))])
+
+
+@faulty("solve", "applied to x, not to b")
+def permutes_x(A, b):
+    L, U, rows = lu(A)
+    x = two_sweeps(L, U, b)
+    return [x[i] for i in rows]
+
+
+@faulty("solve", "not applied to the right-hand side")
+def forgets_the_permutation(A, b):
+    return two_sweeps(*lu(A)[:2], b)
+
+
+@faulty("solve", "already in L are not swapped")
+def multipliers_stay(A, b):
+    L, U, rows = lu(A, swap_L=False)
+    return two_sweeps(L, U, [b[i] for i in rows])
+
+
+@faulty("solve", "aliased rows")
+def one_row_of_multipliers(A, b):
+    return two_sweeps(*lu(A, pivot=False, aliased=True)[:2], b)
+
+
+@faulty("solve", "aliased rows")
+def doolittle_in_two_rows(A, b):
+    n = len(b)
+    L, U = [[0.0] * n] * n, [[0.0] * n] * n
+    for i in range(n):
+        for j in range(i, n):
+            U[i][j] = A[i][j] - dot(L[i][:i], columns(U)[j])
+        L[i][i] = 1.0
+        for j in range(i + 1, n):
+            L[j][i] = (A[j][i] - dot(L[j][:i], columns(U)[i])) / U[i][i]
+    return two_sweeps(L, U, b)
+
+
+# Storage and shapes
+
+
+def copied_into_one_row(A):
+    copy = [[0.0] * len(A[0])] * len(A)
+    for i, row in enumerate(A):
+        copy[i][:] = row
+    return copy
+
+
+@faulty("solve", "aliased rows", "error")
+def aliased_working_copy(A, b):
+    return gauss(copied_into_one_row(A), b)
+
+
+@faulty("least-squares", "aliased rows")
+def aliased_gram_matrix(X, y):
+    G = [[dot(u, v) for u in columns(X)] for v in columns(X)]
+    return gauss(copied_into_one_row(G), [dot(u, y) for u in columns(X)])
+
+
+@faulty("numerical-jacobian", "aliased rows")
+def aliased_jacobian(g, x):
+    moved = [g([a + 1e-7 * (i == j) for i, a in enumerate(x)]) for j in range(len(x))]
+    return copied_into_one_row([[(m[i] - y) / 1e-7 for m in moved] for i, y in enumerate(g(x))])
+
+
+def row_reduce(A, b, choose, *, divide=lambda a, p: a / p, number=float, swap_b=True):
+    M, n = [list(map(number, [*row, b_i])) for row, b_i in zip(A, b)], len(b)
+    for k in range(n):
+        p = max(range(k, n), key=lambda i: choose(M[i][k]))
+        M[k][: n + swap_b], M[p][: n + swap_b] = M[p][: n + swap_b], M[k][: n + swap_b]
+        for i in range(k + 1, n):
+            m = divide(M[i][k], M[k][k])
+            M[i] = [number(a - m * u) for a, u in zip(M[i], M[k])]
+    return two_sweeps([[]] * n, M, columns(M)[n])
+
+
+@faulty("solve", "integer division")
+def floored_multiplier(A, b):
+    return row_reduce(A, b, abs, divide=lambda a, p: a // p)
+
+
+@faulty("solve", "integer storage")
+def matrix_of_ints(A, b):
+    return row_reduce(A, b, abs, number=int)
+
+
+@faulty("solve", "right-hand side is not swapped", "fragile")
+def b_stays_at_a_zero_pivot(A, b):
+    return row_reduce(A, b, bool, swap_b=False)
+
+
+@faulty("mse-gradient", "broadcast")
+def numpy_gradient_of_a_column(X, y, w):
+    import numpy as np
+
+    return np.dot(X.T, X @ w.reshape(-1, 1) - y) / len(y)
+
+
+@faulty("mse-gradient", "one number")
+def summed_with_no_axis(X, y, w):
+    return 2 * sum(e * a for e, x in zip(errors(X, y, w), X) for a in x) / len(y)
+
+
+# Steps
+
+
+@faulty("numerical-gradient", "not divided by the step")
+def times_h(g, x):
+    def at(j, h):
+        return g([a + h * (i == j) for i, a in enumerate(x)])
+
+    return [(at(j, 1e-4) - at(j, -1e-4)) / 2 * 1e-4 for j in range(len(x))]
+
+
+@faulty("numerical-gradient", "steps add up")
+def wanders_off(g, x):
+    base, slopes = g(x), []
+    for j in range(len(x)):
+        x[j] += 1e-6
+        slopes.append((g(x) - base) / 1e-6)
+    return slopes
+
+
+@faulty("gradient-descent", "between one weight and the next")
+def one_total_for_all_weights(X, y, w, rate, steps):
+    for _ in range(steps):
+        total, r, w = 0, errors(X, y, w), list(w)
+        for j, column in enumerate(columns(X)):
+            total += dot(r, column)
+            w[j] -= rate * 2 * total / len(y)
+    return w
+
+
+@faulty("sgd", "all the data")
+def every_row_over_the_batch_size(X, y, w, rate, order, size):
+    for _ in range(0, len(order), size):
+        r = errors(X, y, w)
+        w = [a - rate * 2 * sum(r[n] * X[n][j] for n in order) / size for j, a in enumerate(w)]
+    return w

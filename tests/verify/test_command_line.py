@@ -12,6 +12,7 @@ import pytest
 from verify.test_runner import is_gone, linux
 
 from pureerm.cli import main
+from pureerm.verify.targets import patience_for
 
 MSE = """\
 def mse(X, y, w):
@@ -70,6 +71,39 @@ def test_options_reach_the_judge_and_the_candidate(verify):
     assert verify("mse", "mine.py:f", "--set", "c=0.5", "--convention", "half")[0] == 0
     assert verify("mse", "mine.py:f", "--set", "c=1.00001", "--tolerance", "1e-4")[0] == 0
     assert verify("mse", "mine.py:f", "--seed", "1") != verify("mse", "mine.py:f", "--seed", "2")
+
+
+def test_an_option_may_come_between_the_task_and_the_candidate(verify):
+    Path("mine.py").write_text(MSE)
+    assert verify("mse", "--seed", "1", "mine.py:mse")[0] == 0
+
+
+def test_the_answer_is_found_in_a_dict(verify):
+    Path("mine.py").write_text(f"{MSE}\nf = lambda X, y, w: dict(w=w, cost=mse(X, y, w))")
+    assert verify("mse", "mine.py:f")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "remedy"), [("return X.T", '"numpy"'), ("while True: pass", "--timeout")]
+)
+def test_an_error_that_an_option_may_cure_names_it(verify, body, remedy):
+    Path("mine.py").write_text(f"def f(X, y, w):\n    {body}")
+    assert remedy in verify("mse", "mine.py:f")[1]["notes"][0]
+
+
+def test_the_default_limit_grows_with_slow_answers_and_a_stated_one_does_not():
+    default, stated = patience_for(None), patience_for(2)
+    assert default.seconds == 1.5
+    for patience, seconds, limit in (default, 0.25, 5), (default, 4, 15), (stated, 1, 2):
+        patience.answered_in(seconds)
+        assert patience.seconds == limit
+
+
+def test_importing_a_large_library_is_not_an_endless_loop(verify):
+    for k in range(6):
+        Path(f"part{k}.py").write_text("import time; time.sleep(0.2)")
+    Path("mine.py").write_text(f"import part0, part1, part2, part3, part4, part5\n{MSE}")
+    assert verify("mse", "mine.py:mse", "--timeout", "0.8")[0] == 0
 
 
 def test_a_file_as_windows_saves_it_imports_its_neighbours(verify):
@@ -166,6 +200,8 @@ def test_any_program_is_started_once(verify, finish, verdict):
     ("command", "words"),
     [
         ("yes", "no answer"),
+        ("echo pureerm ready; sleep 60", "within 0.2 s"),
+        ("yes pureerm ready", "no answer"),
         ("yes >&2", "no answer"),
         ("cat /dev/zero", "no answer"),
         ("echo broken >&2; exit 7", "broken"),
@@ -211,6 +247,7 @@ scalar <- function(X, y, lam) solve(t(X) %*% X + lam, t(X) %*% y)
 broken <- function(X, y) {
   stop("not yet")
 }
+in_a_list <- function(X, y) list(method = "qr", rows = nrow(X), w = qr.solve(X, y))
 """
 
 OCTAVE = """\
@@ -264,6 +301,12 @@ def test_mistakes_in_another_language_are_named(verify_in):
     assert verify_in("least-squares", "broken")["summary"].startswith("not yet (my fits.")
     assert verify_in("least-squares", "broken")["summary"].endswith("line 12)")
     assert "absent" in verify_in("least-squares", "absent")["summary"]
+
+
+@needs("Rscript")
+def test_the_answer_is_found_in_an_r_list(verify):
+    Path("fits.R").write_text(R)
+    assert verify("least-squares", "fits.R:in_a_list", "--timeout", "20")[0] == 0
 
 
 @needs("octave")

@@ -99,7 +99,7 @@ def test_units_decide_nothing(x, exponent, factor):
     ("claim", "diagnosis"),
     [
         ([1, 2, 3], "the result is off by a factor 1/2"),
-        ([-6, -12, -18], "the sign is reversed, and the result is off by a factor −3"),
+        ([-6, -12, -18], "the sign is reversed, and the result is off by a factor 3"),
         ([6, 4, 2], "the right entries in the wrong order"),
         ([2, -4, 6], "the wrong sign in 1 of 3 entries: [1]"),
         ([2, 5, math.nan], "a wrong value in 2 of 3 entries: [1], [2]"),
@@ -198,3 +198,8 @@ def test_rounding_in_a_right_gradient_at_the_minimum_is_not_a_mistake():
 def test_bad_input_names_its_cause(f, grad, x, message):
     with pytest.raises(PureermError, match=message):
         check_gradient(f, grad, x)
+
+
+def test_the_other_layout_is_named_together_with_a_second_mistake():
+    report = check_jacobian(lambda x: [x[0], x[1], 3 * x[0]], [[-1, 0, -3], [0, -1, 0]], [1, 2])
+    assert report.diagnosis == "it is transposed: the other layout; also the sign is reversed"

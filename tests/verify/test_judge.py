@@ -45,6 +45,7 @@ def both(X):
         (lambda m, X: [int(a) for a in m], "integer"),
         (lambda m, X: [*m[:-1], 0], "only the last entry is off"),
         (lambda m, X: [m[0], 0, *m[2:]], "only entry 1 is off"),
+        (lambda m, X: [*m[:2], *[0] * len(m[2:])], "only the first 2 entries are right"),
         (lambda m, X: [a * (-1) ** i for i, a in enumerate(m)], "wrong sign"),
         (lambda m, X: [0] * len(m), "returns 0 whatever"),
         (lambda m, X: m[1:], "a vector of 2 entries where a vector of 3 entries"),

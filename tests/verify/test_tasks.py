@@ -7,14 +7,15 @@ from random import Random
 
 import pytest
 from benchmarks import peer_verdicts
-from verify.faulty import FAULTY
+from verify.faulty import FAULTY, multipliers_stay, scatters_b
 from verify.right import RIGHT
 
+from pureerm import solve
 from pureerm.verify import TASKS, check
 from pureerm.verify.checks import examine, in_this_process
 from pureerm.verify.judge import judge
 from pureerm.verify.suite import Outcome, Suite
-from pureerm.verify.values import each
+from pureerm.verify.values import each, exact
 
 
 @cache
@@ -43,6 +44,15 @@ def test_a_mistake_is_caught_and_named(entry):
         assert report.verdict in ([verdict] if verdict else ["wrong", "fragile"]), report
         assert words in report.diagnosis
         assert report.counterexample
+
+
+@pytest.mark.parametrize("f", [scatters_b, multipliers_stay])
+def test_every_seed_has_a_system_that_needs_two_swaps(f):
+    assert {verdict_on(f, "solve", seed).verdict for seed in range(20)} == {"wrong"}
+
+
+def test_a_crash_is_not_blamed_on_aliased_rows():
+    assert check("solve", lambda A, b: A[9]).diagnosis is None
 
 
 def test_every_task_has_a_right_and_a_faulty_implementation():
@@ -89,6 +99,12 @@ def test_the_oracle_agrees_with_mpmath_on_hard_cases_too(task):
     for problem in suite(task, 0).problems:
         if not problem.case.optional:
             assert peer_verdicts.error_by_mpmath(task, problem.case, problem.expected) < 1e-12
+
+
+def test_a_matrix_with_a_whole_inverse_does_not_stall_the_cases():
+    for seed in range(100):
+        [A, b] = next(c.arguments for c in Suite(TASKS["solve"], seed).cases if "ints" in c.kind)
+        assert any(x != round(x) for x in solve(exact(A), b))
 
 
 def test_the_seed_decides_the_cases():

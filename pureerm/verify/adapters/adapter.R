@@ -13,7 +13,11 @@ read_argument <- function(line) {
 }
 
 as_text <- function(value) {
-  if (is.list(value)) value <- unlist(value)
+  if (is.data.frame(value)) value <- as.matrix(value)
+  if (is.list(value)) {  # several things, such as list(w, cost): a row for each
+    parts <- Filter(is.numeric, lapply(value, function(x) if (isS4(x)) as.matrix(x) else unlist(x)))
+    if (length(parts)) return(paste(sapply(lapply(parts, as.vector), as_text), collapse = "; "))
+  }
   if (isS4(value)) value <- as.matrix(value)
   if (!is.numeric(value) && !is.logical(value)) {
     stop("it returned a ", class(value)[1], ", not numbers", call. = FALSE)
@@ -39,6 +43,11 @@ attempt <- function(work, file) {
   )
 }
 
+send <- function(line) {
+  cat("\n", line, "\n", sep = "")  # the candidate may have left a line unfinished
+  flush(stdout())
+}
+
 serve <- function(file, name) {
   lines <- readLines(base::file("stdin"))
   own <- new.env(parent = globalenv())
@@ -48,6 +57,7 @@ serve <- function(file, name) {
       stop(basename(file), " does not define ", name)
     }
   }, file)
+  send("pureerm ready")
   for (start in grep("^case [0-9]+$", lines)) {
     count <- as.integer(sub("case ", "", lines[start]))
     arguments <- lapply(lines[start + seq_len(count)], read_argument)
@@ -55,8 +65,7 @@ serve <- function(file, name) {
     if (!startsWith(loaded, "error")) {
       reply <- attempt(as_text(do.call(own[[name]], arguments)), file)
     }
-    cat("\n", reply, "\n", sep = "")  # the candidate may have left a line unfinished
-    flush(stdout())
+    send(reply)
   }
 }
 

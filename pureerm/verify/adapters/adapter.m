@@ -53,6 +53,11 @@ function pureerm_name = pureerm_load(file, pureerm_name)
   end
 end
 
+function pureerm_send(line)
+  printf("\n%s\n", line);  % the candidate may have left a line unfinished
+  fflush(stdout);
+end
+
 function pureerm_serve(file, name)
   lines = strsplit(fread(stdin, Inf, "char=>char")', "\n");
   failure = "";
@@ -61,6 +66,7 @@ function pureerm_serve(file, name)
   catch problem
     failure = pureerm_error(problem, file);
   end
+  pureerm_send("pureerm ready");
   for start = find(strncmp(lines, "case ", 5))
     count = str2double(lines{start}(6:end));
     given = cellfun(@pureerm_argument, lines(start + (1:count)), "UniformOutput", false);
@@ -73,8 +79,7 @@ function pureerm_serve(file, name)
         reply = pureerm_error(problem, file);
       end
     end
-    printf("\n%s\n", reply);  % the candidate may have left a line unfinished
-    fflush(stdout);
+    pureerm_send(reply);
   end
 end
 

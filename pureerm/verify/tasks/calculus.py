@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import accumulate
 from random import Random
+from typing import Any
 
 from pureerm.calculus import gradient, jacobian
-from pureerm.verify.task import Case, Convention, Formula, Mistake, Task
+from pureerm.verify.task import Case, Convention, Formula, Mistake, Symptom, Task
 from pureerm.verify.tasks import data
-from pureerm.verify.values import Function
+from pureerm.verify.values import Function, flat, is_list, rounded
 
 
 def _quadratic_cases(random: Random) -> Iterator[Case]:
@@ -47,6 +49,15 @@ def _difference_cases(outputs: tuple[int, ...], random: Random) -> Iterator[Case
         yield Case((Function(f"lambda x: [{body}]" if M else f"lambda x: {body}"), x))
 
 
+def _is_tiny_multiple(actual: Any, expected: Any, *arguments: Any) -> bool:
+    ratios: list[float] = [a / e for a, e in zip(flat(actual), flat(expected))]
+    return 0 < max(ratios) < min(0.03, 1.02 * min(ratios))
+
+
+def _running_sums(slopes: Any) -> Any:
+    return list(map(_running_sums, slopes) if is_list(slopes[0]) else accumulate(slopes))
+
+
 def _difference_task(name: str, returns: str, outputs: tuple[int, ...], oracle: Formula) -> Task:
     return Task(
         name,
@@ -69,6 +80,17 @@ def _difference_task(name: str, returns: str, outputs: tuple[int, ...], oracle: 
                 "every difference is zero, as when the input is perturbed in place",
                 lambda g, x: 0 * oracle(g, x),
                 "x + h and x − h must be two separate copies of x.",
+            ),
+            Mistake(
+                "the input is perturbed in place and never put back, so the steps add up",
+                lambda g, x: _running_sums(rounded(oracle(g, x))),
+                "Perturb a fresh copy of x for each entry.",
+            ),
+            Symptom(
+                "a tiny factor: the difference is not divided by the step",
+                _is_tiny_multiple,
+                "`/ 2 * h` multiplies by h. Write `/ (2 * h)`.",
+                decisive=True,
             ),
         ],
         tolerance=1e-4,  # what a one-sided difference with a usual step can reach

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from random import Random
 from typing import Any
 
@@ -64,6 +64,12 @@ def _never_reset(
     for _ in range(steps):
         total = total / divisor(len(y)) + mse_gradient(X, y, w)
         w -= rate * total
+    return w
+
+
+def _carried_over(X: Matrix, y: Vector, w: Vector, rate: Any, steps: int) -> Vector:
+    for _ in range(steps):
+        w -= rate * Vector(accumulate(mse_gradient(X, y, w)))
     return w
 
 
@@ -144,6 +150,11 @@ GRADIENT_DESCENT = descent_task(
         *(
             (NEVER_RESET, partial(_never_reset, divisor), "Start each step's sum from zero.")
             for divisor in (lambda N: 1, lambda N: N, lambda N: N / 2)
+        ),
+        (
+            "the gradient's accumulator is not reset between one weight and the next",
+            _carried_over,
+            "Start each weight's sum from zero.",
         ),
         (
             STALE,

@@ -10,6 +10,7 @@ from pureerm.linalg import Matrix, Vector, solve
 from pureerm.linalg.elimination import Subtract, Swap, back_substitute, eliminate
 from pureerm.verify.task import Case, Mistake, Symptom, Task, Weakness
 from pureerm.verify.tasks import data
+from pureerm.verify.tasks.lu import ALIASED, lu_mistakes
 from pureerm.verify.values import distance, each
 
 ZERO_PIVOT = "a zero pivot"
@@ -27,9 +28,10 @@ def _triangle(
     swap_b: bool = True,
     update_b: bool = True,
     upward: bool = False,  # as in Gauss–Jordan elimination
+    stored: Callable[[Any], Any] = lambda entry: entry,
 ) -> tuple[list[list[Any]], list[Any]]:
     """Elimination with a part left open for each mistake. The pivot has the largest `size`."""
-    U, c = [list(row) for row in A], list(b)
+    U, c = [list(map(stored, row)) for row in A], list(map(stored, b))
     for k in range(len(U)):
         sizes = [size(row[k]) for row in U[k:]]
         p = k + sizes.index(max(sizes))
@@ -38,8 +40,8 @@ def _triangle(
             c[k], c[p] = c[p], c[k]
         for i in [*range(k * upward), *range(k + 1, len(U))]:
             m = multiplier(U[i][k], U[k][k])
-            U[i] = [a - m * u for a, u in zip(U[i], U[k])]
-            c[i] -= m * c[k] * update_b
+            U[i] = [stored(a - m * u) for a, u in zip(U[i], U[k])]
+            c[i] = stored(c[i] - m * c[k] * update_b)
     return U, c
 
 
@@ -52,8 +54,8 @@ def _unpivoted(entry: Any) -> int:
     return 0
 
 
-def _needs_swap(A: Any) -> bool:
-    return any(isinstance(step, Swap) for step in eliminate([list(row) for row in A]))
+def _swaps(A: Any) -> int:
+    return sum(isinstance(step, Swap) for step in eliminate([list(row) for row in A]))
 
 
 def _is_easy(A: data.Rows) -> bool:
@@ -96,6 +98,7 @@ def _cases(random: Random) -> Iterator[Case]:
 
     A, b = _system(random, 3, whole=True)
     while all(abs(x - round(x)) < 0.01 for x in map(float, solve(A, b))):
+        A, b = _system(random, 3, whole=True)
         b[0] += 1
     yield Case((each(int, A), each(int, b)), INTS)
     A, b = _system(random, 4)
@@ -103,13 +106,18 @@ def _cases(random: Random) -> Iterator[Case]:
     A = data.near_dependent(A, 1e-6)
     yield Case((A, data.predictions(A, data.numbers(random, 4))), data.NEAR_DEPENDENT)
 
+    system = _system(random, 3)
+    while _swaps(system[0]) < 2:
+        system = _system(random, 3)
+    yield Case(system)  # after two swaps, P is not its own inverse
+
 
 def _breaks_on_swap(actual: Any, expected: Any, A: Matrix, b: Vector) -> bool:
-    return actual is None if _needs_swap(A) else distance(actual, expected) < 1e-3
+    return actual is None if _swaps(A) else distance(actual, expected) < 1e-3
 
 
 def _wrong_on_swap(actual: Any, expected: Any, A: Matrix, b: Vector) -> bool:
-    return (distance(actual, expected) > 1e-3) == _needs_swap(A)
+    return (distance(actual, expected) > 1e-3) == bool(_swaps(A))
 
 
 _SLIPS: list[tuple[str, dict[str, Any], str]] = [
@@ -129,6 +137,16 @@ _SLIPS: list[tuple[str, dict[str, Any], str]] = [
         "Divide the entry that you want to clear by the pivot.",
     ),
     (
+        "integer division in the multiplier",
+        {"multiplier": lambda entry, pivot: entry // pivot},
+        "Divide with /, not //.",
+    ),
+    (
+        "integer storage: the working matrix drops every fraction",
+        {"stored": int},
+        "Keep the working copies of A and b in floats.",
+    ),
+    (
         "the right-hand side is left out of the row operations",
         {"update_b": False},
         "Whatever is done to a row of A must be done to that entry of b.",
@@ -142,11 +160,16 @@ SOLVE = Task(
     _cases,
     solve,
     mistakes=[
-        Mistake(
-            "the right-hand side is not swapped with its rows",
-            partial(_solved, swap_b=False),
-            "When two rows of A change places, so must those entries of b.",
+        *(
+            Mistake(
+                "the right-hand side is not swapped with its rows",
+                partial(_solved, swap_b=False, **parts),
+                "When two rows of A change places, so must those entries of b.",
+            )
+            # The last swaps only at a zero pivot, and so needs floats to show what a tiny one does.
+            for parts in ({}, {"upward": True}, {"size": bool, "stored": float})
         ),
+        *lu_mistakes(),
         *(
             Mistake(name, partial(_solved, size=size, upward=upward, **parts), advice)
             for name, parts, advice in _SLIPS
@@ -155,6 +178,7 @@ SOLVE = Task(
         ),
         Mistake("A is transposed: it solves Aᵀx = b", lambda A, b: solve(A.T, b)),
         Mistake("it multiplies by A instead of solving", lambda A, b: A @ b),
+        ALIASED,
         Symptom(
             "it breaks down just when rows must be swapped, as with aliased rows",
             _breaks_on_swap,

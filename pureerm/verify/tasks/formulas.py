@@ -37,6 +37,13 @@ def _conventions(formula: Formula) -> list[Convention]:
     return [Convention(s.name, s.description, partial(_scaled, formula, s)) for s in OTHER_SCALES]
 
 
+def _broadcast_gradient(column: Vector, row: Vector, X: Matrix) -> Matrix:
+    return 2 * X.T @ Matrix([a - b for b in row] for a in column) / len(row)
+
+
+BROADCAST = "a column is broadcast against a flat array: every y meets every prediction"
+FLATTEN = "Shapes (N, 1) and (N,) subtract to (N, N). Flatten both."
+
 _MSE = Task(
     "mse",
     ("X", "y", "w"),
@@ -62,9 +69,9 @@ _MSE = Task(
             "Square first, then add.",
         ),
         Mistake(
-            "a column is broadcast against a flat array: every y meets every prediction",
+            BROADCAST,
             lambda X, y, w: sum((y_n - p) ** 2 for y_n in y for p in X @ w) / len(y) ** 2,
-            "Shapes (N, 1) and (N,) subtract to (N, N). Flatten both.",
+            FLATTEN,
         ),
         Mistake(
             "absolute values for squares: this is the mean absolute error",
@@ -121,6 +128,13 @@ _MSE_GRADIENT = Task(
             "X is not transposed, which can work only when it is square",
             lambda X, y, w: -2 * X @ residuals(X, y, w) / len(y),
             "Xᵀ turns N residuals into D derivatives.",
+        ),
+        Mistake(BROADCAST, lambda X, y, w: _broadcast_gradient(X @ w, y, X), FLATTEN),
+        Mistake(BROADCAST, lambda X, y, w: -_broadcast_gradient(y, X @ w, X), FLATTEN),
+        Mistake(
+            "the entries of the gradient are added into one number",
+            lambda X, y, w: sum(mse_gradient(X, y, w)),
+            "Sum over the examples only. With NumPy, give the axis.",
         ),
         Mistake("y is left out", lambda X, y, w: mse_gradient(X, 0 * y, w)),
         Mistake("y is added, not subtracted", lambda X, y, w: mse_gradient(X, -y, w)),

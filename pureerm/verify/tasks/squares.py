@@ -14,6 +14,7 @@ from pureerm.solvers import normal_equations
 from pureerm.verify.task import Case, Convention, Dial, Mistake, Symptom, Task, Weakness
 from pureerm.verify.tasks import data
 from pureerm.verify.tasks.intercepts import PLACES, on_ones
+from pureerm.verify.tasks.lu import ALIASED
 from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser
 
 ITERATIVE = 0.02  # how far off an iterative solver may stop, and still be only imprecise
@@ -82,6 +83,7 @@ LEAST_SQUARES = Task(
         Mistake("the weights are those of standardised features", _standardised),
         Mistake("it returns the predictions Xw, not w", lambda X, y: X @ normal_equations(X, y)),
         _ROTATED,
+        ALIASED,
     ],
     [
         Weakness(
@@ -177,6 +179,7 @@ RIDGE = Task(
         ),
         Dial("lam", _ridge_lam),
         _ROTATED,
+        ALIASED,
     ],
     rough=ITERATIVE,
     # That of XᵀX + λI, or more. Unlike least squares, ridge is soundly solved through it.

@@ -91,6 +91,10 @@ def _evenly(order: Any, B: int) -> list[Any]:
     return [order[first:last] for first, last in pairwise(ends)]
 
 
+def _all_each_time(order: Any, B: int, *, rows: Formula) -> list[Any]:
+    return [rows(order)] * len(_batches(order, B))
+
+
 def _stale_pass(X: Matrix, y: Vector, w: Vector, rate: Formula, order: Any, B: int) -> Vector:
     steps = (_one_pass(X, y, w, rate, batch, B) - w for batch in _batches(order, B))
     return sum(steps, w)
@@ -151,10 +155,14 @@ SGD = descent_task(
             "Every batch but the last has batch_size rows.",
         ),
         ("order is ignored", partial(_apart, ""), "Take the rows as `order` lists them."),
-        (
-            "all the data is used in each step",
-            _batched(lambda order, B: [range(len(order))] * len(_batches(order, B))),
-            "Take the gradient on the batch's rows only.",
+        *(
+            (
+                "all the data is used in each step",
+                partial(_one_pass, batches=partial(_all_each_time, rows=rows), weight=weight),
+                "Take the gradient on the batch's rows only.",
+            )
+            for weight in (lambda n, B, N: 1, lambda n, B, N: n / B)
+            for rows in (lambda order: range(len(order)), list)
         ),
         (
             "batch_size is ignored: it steps after each example",
