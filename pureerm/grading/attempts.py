@@ -4,17 +4,22 @@ Arguments go as lists, as pureerm's matrices or as arrays. A function that was w
 a right one in the questions after it, so that a mistake costs once.
 """
 
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 from pureerm.grading.marks import Mark, mark_code
 from pureerm.grading.questions import Code
 from pureerm.grading.routines import ANSWER_KEYS
+from pureerm.linalg import Matrix, Vector
 from pureerm.verify.runner import Child
 from pureerm.verify.suite import Outcome, Suite
 from pureerm.verify.values import Parts, conform, exact, flat, rounded, same_shape
 
+MAX_SIZE = 20_000  # of a stand-in's arguments, which the student chooses: entries, or any count
 CALLS_IN_BUDGET = 2  # all the cases of a question may take as long as this many slow calls
 
 
@@ -27,6 +32,7 @@ class Attempts:
         self._styles = ["numpy"] * bool(numpy) + ["lists", "matrix"]  # the likeliest first
         self._faulty: dict[str, Code] = {}
         self._stopped: set[str] = set()  # the functions that ran out of time, or crashed
+        self._slow: set[str] = set()  # the stand-ins that took too long in Fractions
         self._stood_in: dict[str, None] = {}  # the stand-ins that this question has called
 
     def mark(self, question: Code) -> Mark:
@@ -46,14 +52,14 @@ class Attempts:
     def _in_any_style(self, question: Code, stand_ins: Sequence[str]) -> Mark:
         """The student's own function may return another kind of matrix than it was given."""
         marks, suite = [], self._suite(question)
-        took_arrays = False
+        took_arrays, deadline = False, time.monotonic() + CALLS_IN_BUDGET * question.seconds
         for given in self._styles:
             if given == "matrix" and took_arrays and self._means_arrays:
                 break  # a Vector cannot be changed, so it would hide a slip such as `w -= step`
             for returned in [given, *(other for other in self._styles if other != given)]:
                 outcomes = self._attempt(question, given, stand_ins, returned)
                 marks.append(mark_code(question, suite, outcomes))
-                if marks[-1].is_final:
+                if marks[-1].is_final or time.monotonic() > deadline:
                     return max(marks, key=_merit)
                 suits = _is_well_formed(outcomes, suite)
                 took_arrays |= suits and given == "numpy"
@@ -97,13 +103,43 @@ class Attempts:
         if not isinstance(name, str) or name not in self._faulty:
             return False, None
         self._stood_in[name] = None
-        if self._faulty[name].stand_in or not _is_modest(arguments):
+        counts = [abs(argument) for argument in arguments if type(argument) is int]
+        if self._faulty[name].stand_in or max([len(flat(arguments)), *counts]) > MAX_SIZE:
             return False, None
-        try:
-            value = rounded(self._suite(self._faulty[name]).task.oracle(*map(exact, arguments)))
-        except Exception:  # the arguments are the student's, and may be anything
-            return False, None
-        return isinstance(value, Parts), value
+        oracle = self._suite(self._faulty[name]).task.oracle
+        # Fractions grow with every step of a descent, so a long one is done in floats.
+        for convert, seconds in [(exact, 0.25)] * (name not in self._slow) + [(_in_floats, 1)]:
+            try:
+                with _time_limit(seconds):
+                    value = rounded(oracle(*map(convert, arguments)))
+                return isinstance(value, Parts), value
+            except TimeoutError:
+                self._slow.add(name)
+            except Exception:  # the arguments are the student's, and may be anything
+                break
+        return False, None
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Look at the clock at each call of a function. Unlike a signal, this works everywhere."""
+    deadline, before = time.thread_time() + seconds, sys.gettrace()
+    calls = count()
+
+    def check(*event: object) -> None:
+        if next(calls) % 64 == 0 and time.thread_time() > deadline:
+            raise TimeoutError
+
+    sys.settrace(check)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+def _in_floats(argument: Any) -> Any:
+    kind = type(exact(argument))
+    return kind(argument) if kind in (Vector, Matrix) else argument
 
 
 def _is_well_formed(outcomes: Sequence[Outcome], suite: Suite) -> bool:
@@ -112,12 +148,6 @@ def _is_well_formed(outcomes: Sequence[Outcome], suite: Suite) -> bool:
         not outcome.error and same_shape(conform(outcome.value, p.expected), p.expected)
         for outcome, p in zip(outcomes, suite.problems)
     )
-
-
-def _is_modest(arguments: Sequence[Any]) -> bool:
-    """The oracle runs in the grader's own process, with no time limit."""
-    counts = [abs(argument) for argument in arguments if type(argument) is int]
-    return len(flat(arguments)) <= 5_000 and max(counts, default=0) <= 10_000
 
 
 def _merit(mark: Mark) -> tuple[float, bool, bool, bool]:

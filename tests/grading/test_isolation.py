@@ -54,6 +54,16 @@ def test_unruly_demo_code_costs_nothing(grade, monkeypatch):
     assert "ann.py, line 2" in result.notes[0]
 
 
+def test_a_long_call_of_a_stand_in_cannot_hold_up_the_grader(grade):
+    source = """
+def steps_needed(x, y, tolerance, limit):
+    w = gradient_descent([[1, 0.1], [1, 1.3], [1, 2.7]], [1, 2, 5], [0, 0], 0.1, 400)
+    raise ValueError(round(w[1], 3))
+"""
+    result = grade(source, by=Grader(load("05_gradient_descent")))
+    assert "ValueError: 1.555" in lost(result)["steps_needed"][1]  # 5.2667 / 3.3867, by hand
+
+
 @pytest.mark.parametrize("missing", ["", "_landlock"])
 def test_the_solution_and_other_work_cannot_be_read(error_of, tmp_path, monkeypatch, missing):
     if missing:
