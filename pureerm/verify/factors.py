@@ -40,7 +40,9 @@ class Factor(NamedTuple):
     def text(self, slack: float) -> str:
         size = abs(self.constant)
         ratio = Fraction(size).limit_denominator(12)
-        is_simple = abs(ratio - size) <= min(slack, 1e-4) * size and ratio.numerator < 10_000
+        is_simple = abs(ratio - size) <= min(slack, 1e-4) * size and ratio.numerator < (
+            100 if ratio % 1 else 10_000
+        )
         numbers = map(str, ratio.as_integer_ratio()) if is_simple else (f"{size:.6g}", "1")
         above, below = map(self._side, numbers, (1, -1))
         below = f"({below})" if "·" in below else below

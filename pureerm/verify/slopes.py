@@ -73,7 +73,7 @@ def measure(
         return Slope(value, quick.error)
 
     windows = list(_windows(f, x, claim))
-    if not windows:
+    if not windows or _only_flickers(f, x):
         return Slope(value, math.inf, HIDDEN)
     best = _most_credible(windows, claim, tolerance)
     if _has_kink(windows):
@@ -121,6 +121,18 @@ def _widened(f: Line, x: float, best: Window, claim: float, tolerance: float) ->
             if wider.error <= SHARP * size:
                 return wider
     return best
+
+
+def _only_flickers(f: Line, x: float) -> bool:
+    """Whether f changes, near or far, in its last few digits only. Any slope may hide in those."""
+    steps = (sign * max(abs(x), 1) * 4.0**k for k in range(5, -12, -1) for sign in (1, -1))
+    moves = (abs(f(x + h) - f(x)) for h in steps)
+    largest = 0.0
+    for move in filter(math.isfinite, moves):
+        largest = max(largest, move)
+        if largest > 64 * EPSILON * abs(f(x)):
+            return False
+    return largest > 0
 
 
 def _has_kink(windows: list[Window]) -> bool:

@@ -203,3 +203,12 @@ def test_bad_input_names_its_cause(f, grad, x, message):
 def test_the_other_layout_is_named_together_with_a_second_mistake():
     report = check_jacobian(lambda x: [x[0], x[1], 3 * x[0]], [[-1, 0, -3], [0, -1, 0]], [1, 2])
     assert report.diagnosis == "it is transposed: the other layout; also the sign is reversed"
+
+
+@pytest.mark.parametrize(
+    ("offset", "size", "k"), [(586837246.0, 3e-7, 8630), (54611.0, 5e-11, 4216)]
+)
+def test_a_ripple_in_the_last_digits_does_not_refute_its_own_slope(offset, size, k):
+    slope = size * k * math.cos(k * 1e-4)
+    report = check_gradient(lambda t: offset + size * math.sin(k * t), slope, 1e-4)
+    assert report.verdict == "undecided"
