@@ -18,13 +18,24 @@ def whole(random, N, D):
 
 def factors(random):
     yield [[1.0, 2.0], [3.0, 4.0]], [[0.0, 1.0], [5.0, 2.0]]
-    for N, K, M in (2, 3, 2), (3, 2, 1), (1, 3, 4), (3, 3, 3), (4, 2, 5), (3, 5, 2):
+    # Each two of the sizes are equal somewhere, so that feedback can tell which were confused.
+    for N, K, M in (2, 3, 2), (2, 2, 3), (3, 2, 2), (3, 2, 1), (1, 3, 4), (3, 3, 3), (4, 2, 5):
         yield whole(random, N, K), [numbers(random, M) for _ in range(K)]
 
 
 def running_totals(A, B):
     totals = accumulate(entry for row in A @ B for entry in row)
     return [[next(totals) for _ in B.T] for _ in A]
+
+
+def miscounted(name, sizes):
+    """A product whose three loops run to `sizes(N, K, M)`."""
+
+    def product(A, B):
+        N, K, M = sizes(*A.shape, B.shape[1])
+        return [[sum(A[i][k] * B[k][j] for k in range(K)) for j in range(M)] for i in range(N)]
+
+    return Mistake(name, product, "N × K times K × M is N × M, and each sum has K terms.")
 
 
 def triangles(random):
@@ -215,6 +226,10 @@ QUESTIONS = [
                 lambda A, B: [[row[-1] * b for b in B[-1]] for row in A],
                 "Is there an = where you meant +=?",
             ),
+            miscounted("the result has a column for each row of B", lambda N, K, M: (N, K, K)),
+            miscounted("the result has a column for each row of A", lambda N, K, M: (N, K, N)),
+            miscounted("each sum has a term for each row of A", lambda N, K, M: (N, N, M)),
+            miscounted("each sum has a term for each column of B", lambda N, K, M: (N, M, M)),
             Mistake("the total is never reset", running_totals, "Each entry's sum starts at 0."),
             Mistake(
                 "the total is reset only once for each row",
@@ -277,6 +292,7 @@ QUESTIONS = [
         topics=[2],
         like="solve",
         hard=True,
+        fragile=0.5,
         mistakes=[
             Mistake(
                 "the multiplier is worked out again after its entry has been cleared",
@@ -439,6 +455,16 @@ QUESTIONS = [
                 "The chosen examples should get residuals of 0.",
             ),
             Mistake(
+                "only b is subtracted: y − b + wᵀx",
+                lambda X, y, chosen: misses(X, y, chosen) + 2 * X @ through(X, y, chosen)[1:],
+                "Put brackets around the whole prediction.",
+            ),
+            Mistake(
+                "only wᵀx is subtracted: y − wᵀx + b",
+                lambda *a: [r + 2 * through(*a)[0] for r in misses(*a)],
+                "Put brackets around the whole prediction.",
+            ),
+            Mistake(
                 "the first examples are used, not the chosen ones",
                 lambda X, y, chosen: misses(X, y, range(len(chosen))),
             ),
@@ -505,6 +531,16 @@ QUESTIONS = [
                 "How many pivots can 5 rows hold, and how many unknowns are there?",
             ),
             Mistake(
+                "independent equations are taken to contradict each other",
+                (..., "none", ...),
+                "If every row has a pivot, can one of them come to say 0 = 1?",
+            ),
+            Mistake(
+                "spare equations are taken for spare unknowns",
+                (..., ..., "many"),
+                "How many lines pass through two different points?",
+            ),
+            Mistake(
                 "more equations than unknowns are taken to rule out a solution",
                 (..., ..., "none"),
                 "They usually do. How are these targets made?",
@@ -524,9 +560,14 @@ QUESTIONS = [
                 "Count the coordinates of a point. An equation takes one dimension away.",
             ),
             Mistake(
-                "the inequality is placed in the wrong number of dimensions",
+                "the set is given three dimensions",
                 (..., "half-space", ...),
-                "Give the name that fits when x has just two entries.",
+                "Books use that word for any D, but here it means 3. How many entries has x?",
+            ),
+            Mistake(
+                "the inequality is taken to remove a dimension",
+                (..., "half-line", ...),
+                "Only an equation does that. Shade the points with x₀ + x₁ ≥ 0.",
             ),
         ],
     ),

@@ -1,12 +1,14 @@
 from pureerm import Matrix, Vector, diagonal, identity, outer
-from pureerm.grading import DERIVATIVES, Code, Function, Mistake, Written, numbers
+from pureerm.grading import DERIVATIVES, Case, Code, Function, Mistake, Written, numbers
 
 FORMAT = 1
 NUMPY = True
 
 LAYOUTS = ("numerator", "denominator")
 COPIES = "`up = x` makes no copy, and nor does `x[:]` of an array. Use `list(x)` for each nudge."
+INDICES = "Add the indices of the output and of the input. It does not matter which has more."
 CHAIN = "The chain rule multiplies by the derivative of what is inside the square."
+HUGE = "huge entries, in which a small step is lost (use the formula, not differences)"
 
 # It hands f the kind of vector that it was given: a list, a Vector or an array.
 RIGHT_GRADIENT = """lambda f, x, h: [
@@ -142,6 +144,19 @@ def layout_slips(right, advice):
     ]
 
 
+def huge(random, D):
+    """Central differences are exact on a quadratic, so only rounding tells them from a formula."""
+    return [1e12 * x_j for x_j in positive(random, D)]
+
+
+def forms(random):
+    yield [[1.0, 2.0], [4.0, 3.0]], [2.0, 1.0]
+    yield [[2.0, -1.0], [-1.0, 3.0]], positive(random, 2)
+    for D in 2, 3, 5:
+        yield [numbers(random, D) for _ in range(D)], numbers(random, D)
+    yield Case(([positive(random, 2), positive(random, 2)], huge(random, 2)), HUGE)
+
+
 def affine(random):
     """(A, b, x), with A of several shapes."""
     yield [[1.0, 2.0], [3.0, 5.0]], [1.0, -2.0], [2.0, 1.0]
@@ -149,10 +164,16 @@ def affine(random):
         yield [numbers(random, M) for _ in range(N)], numbers(random, N), numbers(random, M)
 
 
+def squarings(random):
+    yield from affine(random)
+    yield Case(([positive(random, 2) for _ in range(3)], numbers(random, 3), huge(random, 2)), HUGE)
+
+
 def layers(random):
     for W, t, x in affine(random):
         for layout in LAYOUTS:
             yield W, x, t, layout
+    yield Case(([[1e12, 2e12], [3e12, 5e12]], huge(random, 2), t[:2], "numerator"), HUGE)
 
 
 def by_weights(W, x, t, layout):
@@ -252,6 +273,9 @@ QUESTIONS = [
         slide='10-315, "Derivatives of Functions with Respect to Vectors"',
         topics=[8],
         like="quadratic-form-gradient",
+        cases=forms,
+        fragile=0.25,
+        hard=True,
         mistakes=[
             Mistake(
                 "only one of the two x's is differentiated",
@@ -267,7 +291,8 @@ QUESTIONS = [
         3,
         slide='10-315, "Derivatives of Functions with Respect to Vectors"',
         topics=[7, 8],
-        cases=affine,
+        cases=squarings,
+        fragile=0.25,
         answer=lambda A, b, x: 2 * diagonal(A @ x + b) @ A,
         mistakes=[
             Mistake("it stops at ∂y/∂z", lambda A, b, x: 2 * diagonal(A @ x + b), CHAIN),
@@ -302,6 +327,7 @@ QUESTIONS = [
         slide='10-315, "Matrix in, scalar out"',
         topics=[7],
         cases=layers,
+        fragile=0.25,
         answer=by_weights,
         mistakes=[
             *layout_slips(by_weights, "Which layout keeps the shape of the input, W?"),
@@ -386,6 +412,11 @@ QUESTIONS = [
         answer={"b", "d", "f"},
         mistakes=[
             Mistake("only four indices are thought too many", {"f"}, "A matrix has just two."),
+            *(
+                Mistake("one derivative with three indices is missed", {found, "f"}, INDICES)
+                for found in "bd"
+            ),
+            Mistake("the derivative with four indices is missed", {"b", "d"}, INDICES),
             Mistake(
                 "every derivative with a matrix in it is ruled out",
                 {"b", "c", "d", "e", "f"},

@@ -5,7 +5,7 @@ A matrix arrives as a list of rows. If you import NumPy it arrives as an array i
 
 import math
 
-from pureerm import Matrix, Vector
+from pureerm import Matrix, Vector, diagonal, outer
 
 STUDENT_ID = ""  # it decides your numbers in the written questions
 
@@ -44,7 +44,7 @@ def squares_jacobian(A, b, x):
     # BEGIN SOLUTION
     A = Matrix(A)
     z = A @ Vector(x) + Vector(b)
-    return [2 * z_i * row for z_i, row in zip(z, A)]
+    return diagonal(2 * z) @ A
     # END SOLUTION
 
 
@@ -52,7 +52,7 @@ def weights_derivative(W, x, t, layout):
     """The derivative of ‖Wx − t‖² by the matrix W, in the "numerator" or "denominator" layout."""
     # BEGIN SOLUTION
     r = Matrix(W) @ Vector(x) - Vector(t)
-    like_W = Matrix(2 * r_i * Vector(x) for r_i in r)
+    like_W = 2 * outer(r, x)
     return like_W if layout == "denominator" else like_W.T
     # END SOLUTION
 

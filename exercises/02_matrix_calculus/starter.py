@@ -5,7 +5,7 @@ A matrix arrives as a list of rows. If you import NumPy it arrives as an array i
 
 import math
 
-from pureerm import Matrix, Vector
+from pureerm import Matrix, Vector, diagonal, outer
 
 STUDENT_ID = ""  # it decides your numbers in the written questions
 

@@ -553,6 +553,12 @@ QUESTIONS = [
         answer={"a", "c", "e"},
         mistakes=[
             Mistake(
+                "the penalty is taken to help on the training data",
+                {"c", "e"},
+                "Least squares already has the least training error. What does λ trade it for?",
+                credit=0.5,
+            ),
+            Mistake(
                 "more penalty is taken to be always better",
                 {"a", "b", "c", "e"},
                 "Look at the last column of the experiment.",

@@ -97,9 +97,23 @@ def hessian(X):
     return 2 * (X.T @ X) / len(X)
 
 
+def eigenvalue(p, q, r, sign=1):
+    return (p + r) / 2 + sign * math.hypot((p - r) / 2, q)
+
+
 def curvature(x, sign=1):
     (p, q), (_, r) = hessian(design_matrix(x))
-    return (p + r) / 2 + sign * math.hypot((p - r) / 2, q)
+    return eigenvalue(p, q, r, sign)
+
+
+def rate_from(formula):
+    """2 / `formula(p, q, r, N)`, where H is [[p, q], [q, r]]."""
+
+    def rate(x):
+        (p, q), (_, r) = hessian(design_matrix(x))
+        return 2 / formula(p, q, r, len(x))
+
+    return rate
 
 
 def positions(random):
@@ -343,6 +357,25 @@ QUESTIONS = [
                 lambda x: 2 / curvature(x, -1),
                 "Along which axis does a step overshoot first?",
             ),
+            Mistake(
+                "the first entry of H is not divided by N",
+                rate_from(lambda p, q, r, N: eigenvalue(N * p, q, r)),
+                f"{HESSIAN} That holds for the column of ones too.",
+            ),
+            Mistake(
+                "the first entry of H is divided by N twice",
+                rate_from(lambda p, q, r, N: eigenvalue(p / N, q, r)),
+                "What is the dot product of the column of ones with itself?",
+            ),
+            Mistake(
+                "the square of the mean for the mean of the squares",
+                rate_from(lambda p, q, r, N: eigenvalue(p, q, q * q / 2)),
+                "Square each xₙ before you add.",
+            ),
+            Mistake(
+                "the eigenvalue's formula lacks its root",
+                rate_from(lambda p, q, r, N: (p + r) / 2 + ((p - r) / 2) ** 2 + q * q),
+            ),
             Mistake("it returns the eigenvalue", lambda x: curvature(x)),
             Mistake(
                 "the bias is forgotten",
@@ -525,6 +558,12 @@ QUESTIONS = [
         topics=[17, 23],
         answer={"a", "e"},
         mistakes=[
+            Mistake(
+                "J is not seen as a quadratic in the bias",
+                {"e"},
+                "Expand one squared error. What multiplies b²?",
+                credit=0.5,
+            ),
             Mistake(
                 "one example is taken to fix a line",
                 {"a", "b", "e"},
