@@ -51,17 +51,24 @@ def estimate_derivative(f: Function, x: Scalar, *, order: int = 1) -> Estimate:
     best: Estimate | None = None
     run: list[Secant] = []  # the latest secants over which f looks smooth
     row: list[Any] = []  # entry k has the terms up to h²ᵏ removed
-    for secant in _secants(f, x):
+    f_x = f(x)
+    for secant in _secants(f, x, f_x):
+        if run and secant.h == run[-1].h:  # rounding has made two steps equal
+            continue
         noise = secant.noise if order == 1 else 4 * secant.noise / secant.h
         if best and best.error <= max(noise, 1e-14 * math.fabs(best.value)) < math.inf:
             break
-        if run and secant.bend > 0.7 * run[-1].bend + 8 * secant.noise:
+        if run and secant.bend > 0.7 * run[-1].bend + 8 * secant.noise + 1e-9 * abs(secant.slope):
+            run, row = [], []
+        if len(run) == 2 and not _holds_between_steps(f, x, f_x, secant):
             run, row = [], []
         above, row = row, [secant.slope if order == 1 else secant.curvature]
         best = best or Estimate(row[0], math.inf, secant.h)
         for entry, earlier in zip(above[:6], reversed(run)):
             row.append(row[-1] + (row[-1] - entry) / ((earlier.h / secant.h) ** 2 - 1))
             error = max(abs(row[-1] - row[-2]), abs(row[-1] - entry)) + 2 * noise
+            if best.error < 1e-4 * abs(best.value) and secant.h < best.h / 30:
+                error += abs(row[-1] - best.value)  # rounding can make tiny steps agree, wrongly
             if len(run) > 1 and error < best.error:
                 best = Estimate(row[-1], error, secant.h)
         run.append(secant)
@@ -70,9 +77,8 @@ def estimate_derivative(f: Function, x: Scalar, *, order: int = 1) -> Estimate:
     return best
 
 
-def _secants(f: Function, x: Any) -> Iterator[Secant]:
+def _secants(f: Function, x: Any, f_x: Any) -> Iterator[Secant]:
     """Secants at steps that roughly halve, from the scale of 1 or of x downward."""
-    f_x = f(x)
     if not _is_finite(f_x):
         raise InputError(f"f gives {f_x!r} at {x}, not a finite number. Move inside its domain.")
     x = Fraction(x) if isinstance(f_x, Fraction) and isinstance(x, int) else x
@@ -104,6 +110,15 @@ def _secant(f: Function, x: Any, f_x: Any, h: Any) -> Secant | None:
     size = max(map(abs, values.values())) if isinstance(slope, float) else 0
     bend = 2 * abs(slope - (f_x - values[x - h]) / h)
     return Secant(h, slope, curvature, bend, sys.float_info.epsilon * size / h)
+
+
+def _holds_between_steps(f: Function, x: Any, f_x: Any, secant: Secant) -> bool:
+    """Our steps are short binary fractions, and so could all fall in time with a fast wave."""
+    other = _secant(f, x, f_x, secant.h * 61 / 97)
+    if other is None:
+        return True
+    allowed = 1e-3 * abs(secant.slope) + secant.bend + 1e6 * (secant.noise + other.noise)
+    return bool(abs(other.slope - secant.slope) + other.bend <= 2 * allowed)
 
 
 def _is_too_short(secant: Secant | None) -> bool:

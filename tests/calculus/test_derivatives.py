@@ -59,6 +59,23 @@ def test_ten_digits_with_no_step_given(f, slope, x):
     assert estimate_derivative(f, x).error < 1e-8 * abs(slope(x))
 
 
+@pytest.mark.parametrize("hertz", [1, 50, 1024, 16384])
+@pytest.mark.parametrize("t", [0.5, 1.0, 2.0, 2.3961])
+def test_a_wave_that_rounds_its_argument_or_keeps_time_with_our_steps(hertz, t):
+    omega = 2 * math.pi * hertz
+    slope = gradient(lambda v: math.sin(omega * v[0]), [t])[0]
+    assert slope == pytest.approx(omega * math.cos(omega * t), rel=1e-9)
+
+
+@pytest.mark.parametrize("x", [0.0, 1e-8, 0.4])
+def test_a_function_that_hides_its_rounding_in_a_subtraction(x):
+    for f, slope in [
+        (lambda v: math.exp(0.3 * v[0]) - 1, 0.3 * math.exp(0.3 * x)),
+        (lambda v: (100 + math.sin(0.0623 * v[0])) - 100, 0.0623 * math.cos(0.0623 * x)),
+    ]:
+        assert gradient(f, [x])[0] == pytest.approx(slope, rel=1e-9)
+
+
 def test_a_kink_has_no_error_bound():
     assert estimate_derivative(abs, 0.0).error == math.inf
 
