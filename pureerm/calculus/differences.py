@@ -67,7 +67,7 @@ def estimate_derivative(f: Function, x: Scalar, *, order: int = 1) -> Estimate:
         for entry, earlier in zip(above[:6], reversed(run)):
             row.append(row[-1] + (row[-1] - entry) / ((earlier.h / secant.h) ** 2 - 1))
             error = max(abs(row[-1] - row[-2]), abs(row[-1] - entry)) + 2 * noise
-            if best.error < 1e-4 * abs(best.value) and secant.h < best.h / 30:
+            if best.error < 1e-4 * math.fabs(best.value) and secant.h < best.h / 30:
                 error += abs(row[-1] - best.value)  # rounding can make tiny steps agree, wrongly
             if len(run) > 1 and error < best.error:
                 best = Estimate(row[-1], error, secant.h)

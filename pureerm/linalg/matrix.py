@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import chain, repeat
+from numbers import Real
 from operator import add, sub
 from typing import Any, TypeAlias, overload
 
+from pureerm.errors import ShapeError
 from pureerm.linalg.notation import for_notebook
 from pureerm.linalg.scalars import Scalar, as_count, as_rows, as_scalars, is_exact
 from pureerm.linalg.vector import Vector, VectorLike, as_vector, shape_error, sumprod, vector_of
@@ -129,6 +131,10 @@ class Matrix:
         return for_notebook(self._rows)
 
     def _partner(self, other: Any, operator: str) -> Any:
+        if isinstance(other, Real):
+            raise ShapeError(
+                f"a matrix {operator} a number has no meaning. λI is lam * identity(D)."
+            )
         other = as_operand(other)
         if other.shape != self.shape:
             raise shape_error(self.shape, operator, other.shape)

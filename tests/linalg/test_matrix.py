@@ -73,6 +73,11 @@ def test_star_points_to_the_matrix_product(compute):
         compute()
 
 
+def test_adding_a_number_points_to_the_identity():
+    with pytest.raises(PureermError, match=r"lam \* identity"):
+        A + 1
+
+
 def test_they_are_immutable_values():
     rows = [[1, 2]]
     M = Matrix(rows)
