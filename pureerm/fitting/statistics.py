@@ -126,6 +126,6 @@ def inverse_diagonal(equations: Equations) -> list[Fraction | None]:
             found[p + 1] = None
         # The intercept is undetermined too if the relation needs a constant.
         terms = [C.sums[j], *(-t * C.sums[p] for p, t in factors.items())]
-        if abs(sum(terms)) * 10**13 > sum(map(abs, terms)):
+        if abs(sum(terms)) * 10**13 > sum(abs(term) for term in terms):
             found[0] = None
     return found
