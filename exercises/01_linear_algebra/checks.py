@@ -190,6 +190,12 @@ def point_and_line(random):
     return {"w": w, "b": b, "x": x, "y": w * x + b - random.randint(2, 9)}
 
 
+def runs_out_of_rows(A):
+    if A.shape[1] > 1 and pivots(Matrix(row[:-1] for row in A), negligible=1e-9) == len(A):
+        raise IndexError
+    return pivots(A, negligible=1e-9)
+
+
 QUESTIONS = [
     Code(
         "matmul",
@@ -326,6 +332,11 @@ QUESTIONS = [
                 "the pivot is chosen without its absolute value",
                 lambda A: pivots(A, negligible=1e-9, size=float),
                 "0 is greater than −5, but it is no pivot.",
+            ),
+            Mistake(
+                "it looks for a pivot after the rows have run out",
+                runs_out_of_rows,
+                "Once every row has a pivot, stop, even if columns are left.",
             ),
             Mistake(
                 "the nonzero rows are counted without eliminating",

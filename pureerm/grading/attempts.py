@@ -1,7 +1,8 @@
 """Call a student's functions in every way that they may have meant, and keep the best mark.
 
-Arguments go as lists, as pureerm's matrices or as arrays. A function that was wrong is replaced by
-a right one in the questions after it, so that a mistake costs once.
+Arguments go as lists, as pureerm's matrices or as arrays, but no other kind may hide a slip that a
+function makes with its own. A function that was wrong is replaced by a right one in the questions
+after it, so that a mistake costs once.
 """
 
 import sys
@@ -52,9 +53,9 @@ class Attempts:
     def _in_any_style(self, question: Code, stand_ins: Sequence[str]) -> Mark:
         """The student's own function may return another kind of matrix than it was given."""
         marks, suite = [], self._suite(question)
-        took_arrays, deadline = False, time.monotonic() + CALLS_IN_BUDGET * question.seconds
+        hides_slips, deadline = False, time.monotonic() + CALLS_IN_BUDGET * question.seconds
         for given in self._styles:
-            if given == "matrix" and took_arrays and self._means_arrays:
+            if given == "matrix" and hides_slips:
                 break  # a Vector cannot be changed, so it would hide a slip such as `w -= step`
             for returned in [given, *(other for other in self._styles if other != given)]:
                 outcomes = self._attempt(question, given, stand_ins, returned)
@@ -62,10 +63,23 @@ class Attempts:
                 if marks[-1].is_final or time.monotonic() > deadline:
                     return max(marks, key=_merit)
                 suits = _is_well_formed(outcomes, suite)
-                took_arrays |= suits and given == "numpy"
+                is_array, changes = suits and given == "numpy", marks[-1].is_in_place
+                if is_array and self._slips_on_arrays(question, marks[-1], outcomes):
+                    return max(marks, key=_merit)
+                hides_slips |= changes or (is_array and self._means_arrays)
                 if suits or not (stand_ins and self._stood_in):
                     break
         return max(marks, key=_merit)
+
+    def _slips_on_arrays(self, question: Code, mark: Mark, outcomes: Sequence[Outcome]) -> bool:
+        """Whether NumPy code has a slip that lists would hide, as they hide `x[:]` for a copy.
+
+        Other failures may only show that it was written for lists, as `[1] + row` is.
+        """
+        is_known = any(mistake.name in mark.mistakes for mistake in question.known_mistakes())
+        if not (is_known or any(outcome.changed for outcome in outcomes)):
+            return False
+        return self.child.call(f"__setup__['uses_numpy']({question.name!r})", None).value is True
 
     def _attempt(
         self, question: Code, given: str, stand_ins: Sequence[str], returned: str

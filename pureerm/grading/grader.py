@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
+from pureerm.data.text import printable_lines as printable
 from pureerm.errors import PureermError
 from pureerm.grading.assignment import Assignment, blaming_checks
 from pureerm.grading.attempts import Attempts
-from pureerm.grading.marks import UNRUNNABLE, Mark, mark_written
+from pureerm.grading.marks import UNRUNNABLE, Mark
 from pureerm.grading.questions import Code, Question, Written
 from pureerm.grading.results import Result, Score
 from pureerm.grading.sandbox import sandbox
 from pureerm.grading.submission import FILENAME, Submission
+from pureerm.grading.written import mark_failure, mark_written
 from pureerm.verify.runner import Child
 from pureerm.verify.suite import Suite
-from pureerm.verify.values import printable, show
+from pureerm.verify.values import show
 
 MAX_NOTES = 5
 DEFERRED = Mark(0, lines=["Many answers may be right, so a handout cannot tell."], is_deferred=True)
@@ -86,7 +88,11 @@ class Grader:
 
 def _written(question: Written, child: Child, student: str) -> Mark:
     variant, outcome = question.variant(student), child.call(question.name, None)
-    if question.is_deferred and outcome.value is not None:
+    is_lost = outcome.value is None and bool(child.load_errors)
+    repeat = f"__setup__['repeat_definition']({question.name!r})"
+    if is_lost and (error := child.call(repeat, None, seconds=1).error):
+        mark = mark_failure(error)
+    elif question.is_deferred and outcome.value is not None:
         mark = Mark(0, lines=[f"You wrote {show(outcome.value)}."], is_deferred=True)
     else:
         mark = mark_written(question, variant, outcome)

@@ -9,9 +9,10 @@ from pureerm.errors import PureermError
 from pureerm.grading import starter
 from pureerm.grading.assignment import Assignment, blaming_checks
 from pureerm.grading.grader import Grader
-from pureerm.grading.marks import Mark, mark_code, mark_written
+from pureerm.grading.marks import Mark, mark_code
 from pureerm.grading.questions import PUBLIC_SEED, VARIANTS, Code, Written, comparable
 from pureerm.grading.submission import read_submission
+from pureerm.grading.written import mark_written
 from pureerm.verify.suite import Outcome, Suite
 from pureerm.verify.task import Formula
 

@@ -1,5 +1,6 @@
 """The two kinds of question. Each turns itself into tasks for the verifier to judge."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
@@ -162,14 +163,14 @@ class Written(Question):
         right = self.value(self.answer, variant)
         return list(right) if type(right) is tuple else [right]
 
+    def in_part(self, answer: Any, variant: int, part: int) -> Any:
+        """One part of the right answer, or of a mistake's."""
+        parts, value = self.parts(variant), self.value(answer, variant)
+        value = value[part] if len(parts) > 1 else value
+        return comparable(parts[part] if value is ... else value)
+
     def task(self, variant: int, part: int) -> Task:
-        parts = self.parts(variant)
-
-        def in_part(answer: Any) -> Any:
-            value = self.value(answer, variant)
-            value = value[part] if len(parts) > 1 else value
-            return comparable(parts[part] if value is ... else value)
-
+        parts, in_part = self.parts(variant), partial(self.in_part, variant=variant, part=part)
         is_count = all(isinstance(entry, int) for entry in flat(comparable(parts[part])))
         tolerance = self.tolerance or (CODE_TOLERANCE if is_count else THREE_DIGITS)
         return Task(
@@ -195,10 +196,14 @@ def as_lists(value: Any) -> Any:
 
 
 def comparable(value: Any) -> Any:
-    """A written answer without what does not matter: case, spacing, and the order of a set."""
+    """A written answer without what does not matter: case, spaces, hyphens, a set's order."""
     if isinstance(value, (set, frozenset)):
         return sorted(map(comparable, value), key=str)
     if isinstance(value, str):
-        return " ".join(value.casefold().replace("_", " ").split()).strip("().")
+        text = " ".join(value.casefold().replace("_", " ").split()).strip("().")
+        # Only between words: in "n-d" the hyphen is a minus, and "a" alone is a choice.
+        return re.sub(
+            r"^(an?|the) (?=[a-z]{3})|(?<=[a-z]{2})[-\u2010-\u2014 ]+(?=[a-z]{2})", "", text
+        )
     value = as_lists(value)
     return [comparable(item) for item in value] if isinstance(value, list) else value

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from pureerm.data.text import printable_lines as printable
 from pureerm.grading.marks import UNRUNNABLE, Mark
 from pureerm.grading.questions import Question
 from pureerm.grading.submission import Submission
-from pureerm.verify.values import printable
 
 
 class Score(NamedTuple):

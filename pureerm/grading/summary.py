@@ -8,12 +8,12 @@ from pathlib import Path
 from statistics import mean, median
 
 from pureerm.data.files import write_whole
+from pureerm.data.text import printable_lines as printable
 from pureerm.errors import InputError
 from pureerm.grading.assignment import Assignment
 from pureerm.grading.classroom import MANIFEST
 from pureerm.grading.gradebook import Graded
 from pureerm.grading.marks import UNANSWERED, UNKNOWN, UNRUNNABLE
-from pureerm.verify.values import printable
 
 MAX_MISTAKES = 15
 OUTPUTS = ("gradebook.csv", "summary.txt", "results.json", "canvas.csv", "moodle.csv", "feedback")

@@ -53,6 +53,7 @@ def watched(
     def run(*arguments: "Any") -> "Any":
         _restore_functions(namespace)
         if name not in namespace:
+            repeat_definition(name)
             raise Missing(name)
         own = {earlier: namespace[earlier] for earlier in stand_ins if earlier in namespace}
         namespace.update({earlier: _stand_in(earlier, *how) for earlier, how in stand_ins.items()})
@@ -88,14 +89,50 @@ def _is_importing(frame: "FrameType | None") -> bool:
 
 def _restore_functions(namespace: "dict[str, Any]") -> None:
     """Undo demo code such as `mse = mse(X, y, w)`, which leaves a number under the name."""
-    import _ast
-
     for name in QUESTIONS:
         if name in namespace and not callable(namespace[name]):
-            filename = namespace["__file__"]
-            tree: Any = compile(SOURCE, filename, "exec", _ast.PyCF_ONLY_AST)
-            tree.body = [s for s in tree.body if type(s) is _ast.FunctionDef and s.name == name]
-            exec(compile(tree, filename, "exec"), namespace)
+            _run_again(lambda s: getattr(s, "name", None) == name, namespace)  # noqa: B023
+
+
+def repeat_definition(name: str) -> None:
+    """If the statement that should have given `name` its value failed, fail as it did."""
+
+    def defines(statement: "Any") -> bool:
+        targets = getattr(statement, "targets", [getattr(statement, "target", None)])
+        names = [getattr(target, "id", None) for target in targets]
+        is_assigned = name in names and hasattr(statement, "value")
+        return is_assigned or getattr(statement, "name", None) == name
+
+    _run_again(defines, dict(vars(candidate)))
+
+
+def _run_again(is_wanted: "Function", namespace: "dict[str, Any]") -> None:
+    """The last top-level statement that is wanted."""
+    import _ast
+
+    filename = namespace["__file__"]
+    tree: Any = compile(SOURCE, filename, "exec", _ast.PyCF_ONLY_AST)
+    tree.body = list(filter(is_wanted, tree.body))[-1:]
+    exec(compile(tree, filename, "exec"), namespace)
+
+
+def uses_numpy(name: str) -> bool:
+    """Whether a function names NumPy, under any alias, or calls one of the file's that does."""
+    namespace = vars(candidate)
+    seen: set[str] = set()
+    codes = [getattr(namespace.get(name), "__code__", None)]
+    for code in filter(None, codes):  # which grows on the way
+        codes += [inner for inner in code.co_consts if type(inner) is type(code)]
+        for word in set(code.co_names) - seen:
+            seen.add(word)
+            value = namespace.get(word)
+            homes = [getattr(value, key, None) for key in ("__package__", "__module__")]
+            homes += [word, type(value).__module__]
+            if any(str(home).partition(".")[0] == "numpy" for home in homes):
+                return True
+            if getattr(value, "__globals__", None) is namespace:
+                codes.append(getattr(value, "__code__", None))
+    return False
 
 
 def _stand_in(
