@@ -4,7 +4,8 @@ import argparse
 import os
 
 from pureerm.data.datasets import DATASETS, load_dataset
-from pureerm.data.table import printable, read_table
+from pureerm.data.table import read_table
+from pureerm.data.text import printable
 from pureerm.errors import InputError
 from pureerm.show.sliders import explore
 

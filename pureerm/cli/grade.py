@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pureerm.cli.progress import Progress
+from pureerm.data.text import printable_lines as printable
 from pureerm.errors import InputError
 from pureerm.grading.assignment import Assignment, load
 from pureerm.grading.grader import Grader
 from pureerm.grading.submission import Submission, read_submission
 from pureerm.grading.workspace import STATE
-from pureerm.verify.values import printable
 
 Arguments = argparse.Namespace
 

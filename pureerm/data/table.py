@@ -10,6 +10,7 @@ from pureerm.data.account import account, classes
 from pureerm.data.chunks import Chunk, whole
 from pureerm.data.reader import Reader
 from pureerm.data.roles import Key, Request
+from pureerm.data.text import printable
 from pureerm.errors import InputError
 from pureerm.fitting.columns import Column, Features
 from pureerm.fitting.scaling import AS_GIVEN
@@ -114,8 +115,3 @@ def open_text(path: str, encoding: str) -> TextIO:
 def floats(columns: Sequence[Column]) -> Matrix:
     """Each entry as its nearest float."""
     return Matrix(zip(*map(AS_GIVEN.apply, columns)))
-
-
-def printable(text: str) -> str:
-    """Text from a file, with control characters spelt out so that a terminal ignores them."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

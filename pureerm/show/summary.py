@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from pureerm.data.cells import listed
-from pureerm.data.table import printable
+from pureerm.data.text import printable
 from pureerm.show.facts import Record
 
 MOST_COLUMNS = 12  # a path of more weights is shown by how many are not zero

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from pureerm.data.text import printable_lines
 from pureerm.verify.suite import Outcome, Problem
 from pureerm.verify.task import Convention
-from pureerm.verify.values import Function, conform, each, printable, show
+from pureerm.verify.values import Function, conform, each, show
 
 EXIT_STATUS = {"correct": 0, "fragile": 1, "other-convention": 1, "wrong": 1, "error": 2}
 MAX_DIGITS = 16.0
@@ -39,7 +40,7 @@ class Finding(NamedTuple):
         if expected:
             lines.append(f"expected  {show(self.problem.expected)}")
         if self.outcome.error:
-            return lines + printable(self.outcome.error).splitlines()
+            return lines + printable_lines(self.outcome.error).splitlines()
         return [*lines, f"actual    {show(self.outcome.value)}"]
 
     def to_json(self) -> dict[str, Any]:
@@ -103,9 +104,9 @@ class Report(NamedTuple):
         )
 
     def __str__(self) -> str:
-        lines = [f"{self.verdict}: {printable(self.summary)}"]
+        lines = [f"{self.verdict}: {printable_lines(self.summary)}"]
         if self.diagnosis and self.diagnosis not in self.summary:
-            lines.append(f"Diagnosis: {printable(self.diagnosis)}.")
+            lines.append(f"Diagnosis: {printable_lines(self.diagnosis)}.")
         looser = self.passes_at and f"It would pass with a tolerance of {self.passes_at:g}."
         lines += filter(None, [self.advice, looser or "", *self.notes])
         if self.counterexample:

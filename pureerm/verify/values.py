@@ -162,8 +162,3 @@ def show(value: Any) -> str:
 
     text = write(value)
     return text if len(text) <= MAX_SHOWN else text[:MAX_SHOWN] + " …"
-
-
-def printable(text: str) -> str:
-    """A candidate's text, with control characters spelt out so that a terminal ignores them."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

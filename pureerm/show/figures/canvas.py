@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from pureerm.data.files import write_whole
-from pureerm.data.table import printable
+from pureerm.data.text import printable
 from pureerm.errors import InputError
 from pureerm.linalg import Scalar, as_scalar
 from pureerm.linalg.scalars import to_float
