@@ -73,7 +73,8 @@ def find_weakness(task: Task, findings: Sequence[Finding]) -> Diagnosis | None:
     left, found = [f for f in findings if not f.passed], []
     for weakness in task.weaknesses:
         covered = [f for f in left if f.problem.case.kind in (*weakness.fails, *weakness.may_fail)]
-        if set(weakness.fails) <= {f.problem.case.kind for f in covered} and all(
+        shown = [f for f in covered if _overflowed(f) or not weakness.overflows]
+        if set(weakness.fails) <= {f.problem.case.kind for f in shown} and all(
             weakness.bound is None or f.error <= weakness.bound(f.problem.condition)
             for f in covered
         ):
@@ -232,6 +233,10 @@ def _misfit(
 
 def _amplification(finding: Finding) -> float:
     return 1 if finding.problem.is_ordinary else finding.problem.amplification
+
+
+def _overflowed(finding: Finding) -> bool:
+    return same_shape(finding.actual, finding.problem.expected) and not is_finite(finding.actual)
 
 
 def _usable(finding: Finding) -> Any:

@@ -85,7 +85,12 @@ def _verdict(
     digits = min(f.digits for f in basic)
     summary = f"right on ordinary cases, but only to {digits:g} digits"
     cause = find_imprecision(task, answered) or LOW_PRECISION
-    return _fragile(summary, cause, example)._replace(passes_at=_passes_at(counted, tolerance))
+    passes_at = _passes_at(counted, tolerance)
+    easy = _passes_at([f for f in counted if f.problem.is_ordinary], tolerance)
+    notes = []
+    if easy and easy != passes_at:  # as for most solvers with a fixed number of steps
+        notes.append(f"The ordinary cases alone would pass with a tolerance of {easy:g}.")
+    return _fragile(summary, cause, example)._replace(passes_at=passes_at, notes=notes)
 
 
 def _fragile(summary: str, cause: Diagnosis, example: Finding) -> Report:
@@ -102,7 +107,7 @@ def _passes_at(findings: Sequence[Finding], tolerance: float) -> float | None:
 
 
 def _with_notes(suite: Suite, report: Report) -> Report:
-    task, findings, notes = suite.task, report.findings, []
+    task, findings, notes = suite.task, report.findings, list(report.notes)
     positions = {i for f in findings for i in f.outcome.changed}
     changed = [name for i, name in enumerate(task.parameters) if i in positions]
     kept = [name for name in changed if name in task.keeps]
@@ -116,6 +121,11 @@ def _with_notes(suite: Suite, report: Report) -> Report:
     spared = [f.problem.case.kind for f in findings if f.problem.case.optional and not f.passed]
     if spared and report.verdict not in ("wrong", "error"):
         notes.append(f"It fails with {_listed(spared)}, as many sound methods do.")
+    excused = [f.problem.case.kind for f in findings if f.passed and f.error >= 1]
+    if excused and report.verdict not in ("wrong", "error"):
+        notes.append(
+            f"It gets no digit right with {_listed(excused)}, where this tolerance asks for none."
+        )
     if len(findings) < len(suite.cases) and report.verdict != "error":
         notes.append(f"It was stopped on case {len(findings)} of {len(suite.cases)}.")
     return report._replace(changed=changed, notes=notes)

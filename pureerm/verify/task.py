@@ -80,6 +80,7 @@ class Weakness(NamedTuple):
     """A known way to be fragile: it fails on each kind of hard case in `fails`, and on no other.
 
     It may also fail on those in `may_fail`. `bound(condition)` is the most error that it explains.
+    With `overflows`, the numbers returned on each kind in `fails` must be infinite or NaN.
     """
 
     name: str
@@ -87,6 +88,7 @@ class Weakness(NamedTuple):
     may_fail: Sequence[str] = ()
     advice: str = ""
     bound: Callable[[float], float] | None = None
+    overflows: bool = False
 
 
 class Task(NamedTuple):
@@ -113,7 +115,7 @@ class Task(NamedTuple):
 
     def in_convention(self, name: str) -> "Task":
         """This task, with the named convention as the right one and its own as "default"."""
-        if name == "default":
+        if name == "default" and all(c.name != name for c in self.conventions):
             return self
         for chosen in self.conventions:
             if set(chosen.name.split("+")) == set(re.split("[+,]", name)):

@@ -62,7 +62,7 @@ def square_of_the_sum(X, y, w):
     return sum(errors(X, y, w)) ** 2 / len(y)
 
 
-@faulty("mse", "sum is squared")
+@faulty("mse", "mean is squared")
 def square_of_the_mean(X, y, w):
     return (sum(errors(X, y, w)) / len(y)) ** 2
 

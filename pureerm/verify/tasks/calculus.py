@@ -9,7 +9,7 @@ from typing import Any
 from pureerm.calculus import gradient, jacobian
 from pureerm.verify.task import Case, Convention, Formula, Mistake, Symptom, Task
 from pureerm.verify.tasks import data
-from pureerm.verify.values import Function, flat, is_list, rounded
+from pureerm.verify.values import Function, distance, flat, is_list, rounded
 
 
 def _quadratic_cases(random: Random) -> Iterator[Case]:
@@ -91,6 +91,12 @@ def _difference_task(name: str, returns: str, outputs: tuple[int, ...], oracle: 
                 _is_tiny_multiple,
                 "`/ 2 * h` multiplies by h. Write `/ (2 * h)`.",
                 decisive=True,
+            ),
+            Symptom(
+                "low precision, as from a step that is too large or too small",
+                lambda actual, expected, g, x: distance(actual, expected) < 0.05,
+                "A central difference is at its best with a step near 1e-5.",
+                mild=True,
             ),
         ],
         tolerance=1e-4,  # what a one-sided difference with a usual step can reach

@@ -69,6 +69,11 @@ _MSE = Task(
             "Square first, then add.",
         ),
         Mistake(
+            "the mean is squared, not each residual",
+            lambda X, y, w: (sum(residuals(X, y, w)) / len(y)) ** 2,
+            "Square first, then average.",
+        ),
+        Mistake(
             BROADCAST,
             lambda X, y, w: sum((y_n - p) ** 2 for y_n in y for p in X @ w) / len(y) ** 2,
             FLATTEN,
@@ -162,18 +167,39 @@ def _ridge_gradient(
     return loss.factor(N) * N * mse_gradient(X, y, w) + penalty.factor(N) * 2 * lam * penalised
 
 
-def _ridge_conventions() -> Iterator[Convention]:
-    def scales(term: str, names: tuple[str, str, str]) -> list[Scale]:
-        return [
-            UNSCALED,
-            Scale(names[0], f"half the {term}, or a factor 2 dropped", lambda N: Fraction(1, 2)),
-            Scale(names[1], f"the {term} divided by N", lambda N: Fraction(1, N)),
-            Scale(names[2], f"the {term} divided by 2N", lambda N: Fraction(1, 2 * N)),
-        ]
+def _scales(term: str, names: tuple[str, str, str]) -> list[Scale]:
+    return [
+        UNSCALED,
+        Scale(names[0], f"half the {term}, or a factor 2 dropped", lambda N: Fraction(1, 2)),
+        Scale(names[1], f"the {term} divided by N", lambda N: Fraction(1, N)),
+        Scale(names[2], f"the {term} divided by 2N", lambda N: Fraction(1, 2 * N)),
+    ]
 
-    losses = scales("loss", ("half-loss", "mean", "half-mean"))
-    penalties = scales("penalty", ("half-penalty", "mean-penalty", "half-mean-penalty"))
-    for free, loss, penalty in product(("", "first", "last"), losses, penalties):
+
+_LOSSES = _scales("loss", ("half-loss", "mean", "half-mean"))
+_PENALTIES = _scales("penalty", ("half-penalty", "mean-penalty", "half-mean-penalty"))
+
+
+def _sign_mistakes() -> Iterator[Mistake]:
+    """Either term can have the wrong sign, however the two are scaled."""
+
+    def negative(scale: Scale) -> Scale:
+        return scale._replace(factor=lambda N: -scale.factor(N))
+
+    for loss, penalty in product(_LOSSES, _PENALTIES):
+        yield Mistake(
+            "the penalty is subtracted: the two terms have opposite signs",
+            partial(_ridge_gradient, loss, negative(penalty), ""),
+        )
+        yield Mistake(
+            "the sign of the loss's gradient is reversed, but not the penalty's",
+            partial(_ridge_gradient, negative(loss), penalty, ""),
+            "The derivative of y − Xw by w is −X.",
+        )
+
+
+def _ridge_conventions() -> Iterator[Convention]:
+    for free, loss, penalty in product(("", "first", "last"), _LOSSES, _PENALTIES):
         formula = partial(_ridge_gradient, loss, penalty, free)
         exempt = Convention(
             free and f"{free}-unpenalised", f"the {free} weight unpenalised", formula
@@ -196,10 +222,7 @@ RIDGE_GRADIENT = Task(
     list(_ridge_conventions()),
     [
         Mistake("the penalty is left out", _with_penalty(lambda w: 0 * w)),
-        Mistake(
-            "the penalty is subtracted: the two terms have opposite signs",
-            _with_penalty(lambda w: -2 * w),
-        ),
+        *_sign_mistakes(),
         Mistake(
             "the penalty is added once for each example",
             lambda X, y, w, lam: ridge_objective(X, y, len(y) * lam).gradient(w),

@@ -12,7 +12,7 @@ from pureerm.linalg import Matrix, Vector
 from pureerm.solvers import normal_equations
 from pureerm.verify.task import Case, Cases, Convention, Dial, Formula, Mistake, Task, Weakness
 from pureerm.verify.tasks import data
-from pureerm.verify.tasks.minimisers import NO_INTERCEPT, UNFINISHED, Minimiser
+from pureerm.verify.tasks.minimisers import FALLS_SHORT, NO_INTERCEPT, UNFINISHED, Minimiser
 from pureerm.verify.tasks.squares import ITERATIVE
 
 Draw = Callable[[Random, float], float]  # a response, given the score wᵀx
@@ -104,6 +104,7 @@ def _task(
             Mistake("the link is left out: this is ridge regression", normal_equations),
             Mistake("1/λ is used for λ", lambda X, y, lam: minimiser.oracle(X, y, 1 / lam)),
             Dial("lam", implied_lam),
+            FALLS_SHORT,
         ],
         [UNFINISHED, _FAR],
         tolerance=1e-6,

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pureerm.linalg import Matrix, Vector
-from pureerm.verify.task import Convention, Formula, Weakness
+from pureerm.verify.task import Convention, Formula, Symptom, Weakness
 from pureerm.verify.tasks import data
 from pureerm.verify.tasks.intercepts import PLACES, on_ones, placed, with_ones
 from pureerm.verify.tasks.scales import OWN_INTERCEPT, PENALTY_SCALES, UNSCALED, Scale, joined
+from pureerm.verify.values import distance
 
 NO_INTERCEPT = "no intercept, or no column of ones"
 
@@ -17,6 +18,34 @@ UNFINISHED = Weakness(
     (data.MIXED_UNITS,),
     (data.LARGE_OFFSETS, data.DEPENDENT, data.WIDE),
     "Scale the features inside the solver, or stop only when the gradient is small.",
+)
+
+DIVERGES = Weakness(
+    "it overflows when features are large, as an iteration with a fixed rate does",
+    (data.MIXED_UNITS, data.LARGE_OFFSETS),
+    (data.NEAR_DEPENDENT, data.DEPENDENT, data.WIDE),
+    "Scale the features inside the solver, or choose the rate from X.",
+    overflows=True,
+)
+
+
+def _falls_short(actual: Any, expected: Any, *arguments: Any) -> bool | None:
+    """Descent from zero covers part of the way along each axis of a quadratic bowl.
+
+    So it stays inside the ball whose diameter runs from zero to the minimiser.
+    """
+    if actual is None:
+        return False
+    if distance(actual, expected) < 1e-3:
+        return None
+    w = Vector(actual)
+    return bool(w @ (Vector(expected) - w) > 0)
+
+
+FALLS_SHORT = Symptom(
+    "the weights fall short of the minimiser, as when an iteration stops too soon",
+    _falls_short,
+    "Go on until the gradient is small. If nothing iterates, look for a penalty that is too large.",
 )
 
 

@@ -15,7 +15,8 @@ from pureerm.verify.task import Case, Convention, Dial, Mistake, Symptom, Task, 
 from pureerm.verify.tasks import data
 from pureerm.verify.tasks.intercepts import PLACES, on_ones
 from pureerm.verify.tasks.lu import ALIASED
-from pureerm.verify.tasks.minimisers import NO_INTERCEPT, Minimiser
+from pureerm.verify.tasks.minimisers import DIVERGES, FALLS_SHORT, NO_INTERCEPT, Minimiser, scaled
+from pureerm.verify.tasks.scales import PENALTY_SCALES
 
 ITERATIVE = 0.02  # how far off an iterative solver may stop, and still be only imprecise
 
@@ -84,8 +85,10 @@ LEAST_SQUARES = Task(
         Mistake("it returns the predictions Xw, not w", lambda X, y: X @ normal_equations(X, y)),
         _ROTATED,
         ALIASED,
+        FALLS_SHORT,
     ],
     [
+        DIVERGES,
         Weakness(
             "it squares the condition number, as the normal equations do",
             (data.NEAR_DEPENDENT,),
@@ -134,9 +137,11 @@ def _ridge_lam(w: Vector, X: Matrix, y: Vector, lam: Any) -> Any:
     return w @ (X.T @ residuals(X, y, w)) / (w @ w)
 
 
-def _and_with_ones(name: str, compute: Any, advice: str = "") -> list[Mistake]:
+def _variants(name: str, compute: Any, advice: str = "") -> list[Mistake]:
+    """The mistake as it is, with a column of ones added, and at each other scale of λ."""
     own = [partial(on_ones, compute, place) for place in PLACES]
-    return [Mistake(name, formula, advice) for formula in (compute, *own)]
+    rescaled = [scaled(compute, scale) for scale in PENALTY_SCALES]
+    return [Mistake(name, formula, advice) for formula in (compute, *own, *rescaled)]
 
 
 _RIDGE = Minimiser(ridge, None, L2().value)
@@ -158,16 +163,16 @@ RIDGE = Task(
         )
     ),
     [
-        *_and_with_ones(
+        *_variants(
             "the penalty is subtracted: XᵀX − λI",
             lambda X, y, lam: _penalised(X, y, -lam * identity(X.shape[1])),
         ),
-        *_and_with_ones(
+        *_variants(
             "λ is added to every entry of XᵀX, not only to the diagonal",
             lambda X, y, lam: _penalised(X, y, Matrix([[lam] * X.shape[1]] * X.shape[1])),
             "Add λ times the identity matrix.",
         ),
-        *_and_with_ones("the penalty is left out", lambda X, y, lam: normal_equations(X, y)),
+        *_variants("the penalty is left out", lambda X, y, lam: normal_equations(X, y)),
         Mistake("λ is squared", lambda X, y, lam: normal_equations(X, y, lam * lam)),
         Mistake("the root of λ is used", lambda X, y, lam: normal_equations(X, y, lam**0.5)),
         Mistake("1/λ is used for λ", lambda X, y, lam: normal_equations(X, y, 1 / lam)),
@@ -180,7 +185,9 @@ RIDGE = Task(
         Dial("lam", _ridge_lam),
         _ROTATED,
         ALIASED,
+        FALLS_SHORT,
     ],
+    [DIVERGES],
     rough=ITERATIVE,
     # That of XᵀX + λI, or more. Unlike least squares, ridge is soundly solved through it.
     condition=lambda X, y, lam: 1 + X.norm() ** 2 / lam,
