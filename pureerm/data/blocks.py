@@ -52,7 +52,7 @@ class Blocks:
         start = self.layout.start - first
         while (
             start
-            and re.match(r"#\w", block[start - 1])
+            and re.match(r"#[\w¡¿]", block[start - 1])
             and first + start > self.layout.header_line + 1
         ):
             start -= 1  # it may be the first row, and is judged with the others
@@ -92,8 +92,10 @@ class Blocks:
         self.comments.add(comments)
         if not rows:
             return None
-        if comments and kind_of(rows[0].cells[0]) != NUMBER:
-            for n in comments:
+        # A row may start with `#1 seed` among text, and among numbers with an error such as `#NV`.
+        doubtful = r"#[¡¿]?[A-Z]{2}" if kind_of(rows[0].cells[0]) == NUMBER else r"#\w"
+        for n in comments:
+            if re.match(doubtful, text[n - first]):
                 _refuse_if_row(text[n - first], n, separator, width)
         return Block([row.line for row in rows], list(zip(*(row.cells[:width] for row in rows))))
 
@@ -136,9 +138,8 @@ def _ragged(row: Row, width: int, line: str, separator: str) -> InputError:
 
 
 def _refuse_if_row(line: str, number: int, separator: str, width: int) -> None:
-    """Where rows start with text, `#1 seed,3,4` could be one of them."""
     cells = line.split(None if separator == " " else separator)
-    if re.match(r"#\w", line) and len(cells) == width and NUMBER in map(kind_of, cells):
+    if len(cells) == width and NUMBER in map(kind_of, cells):
         raise InputError(
             f"line {number:,} may be a comment or a row: {quoted(line)}. "
             "Put a space after the # for a comment, or quotes around the first cell for a row."

@@ -135,7 +135,11 @@ def decimal_mark(columns: Iterable[Sequence[str]], lines: Sequence[int], separat
         return mark
     # Between semicolons, 1,125 is a decimal, unless it stands among the likes of 950 or 2,000.
     always = all(len(cells) == [*map(kind_of, column)].count(NUMBER) for column, cells in marked)
-    if separator == ";" and always and not all(cell.endswith("00") for cell in cells):
+    # And there a point is as likely to mark thousands, in a column such as 12.990 and 7.250.
+    is_round = all(cell.endswith("00") for cell in cells) or (
+        mark == "." and any(all(cell.endswith("0") for cell in cells) for _, cells in marked)
+    )
+    if separator == ";" and always and not is_round:
         return mark
     column, cell = next((column, c) for column, cells in marked for c in cells if mark in c)
     line = lines[[text.strip() for text in column].index(cell)]

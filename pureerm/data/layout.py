@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from pureerm.data.cells import (
@@ -72,6 +72,8 @@ def find_layout(block: Sequence[str], first: int, header: bool | None, target: s
     below = [row for row in rows if row.line > top.line]
     if not below:
         raise InputError(f"the file has a header on line {top.line:,}, but no rows of data.")
+    if separator == " " and top.reach > width:
+        top = Row(top.line, _names_with_spaces(block[top.line - first], width) or top.cells)
     names = table.names(top, separator, block[below[0].line - first])
     titles = [row for row in rows if row.line < top.line]
     for row in titles:
@@ -124,7 +126,8 @@ class _Sample:
             if is_joined and upper.fits(max(self.width, top.reach)):
                 is_detail = upper.filled == 2 and _EXPORT_DETAIL.match(upper.cells[0])
                 top = upper if upper.filled >= top.filled and not is_detail else top
-        is_aside = not self._spans(top) and top.line + 1 not in (row.line for row in self.rows)
+        is_odd = not self._spans(top) or (top.reach < self.width and not self._has_row_names())
+        is_aside = is_odd and top.line + 1 not in (row.line for row in self.rows)
         return None if is_aside else top
 
     def commented_header(self, block: Sequence[str], first: int, separator: str) -> Row | None:
@@ -139,12 +142,13 @@ class _Sample:
     def start_without_header(self) -> int:
         """Past any title. A first row that is partly names is refused, whatever columns we use."""
         lines = {row.line for row in self.rows}
+        gap = max((row.line for row in self.above if row.line + 1 not in lines), default=0)
         titles = [
             row.line
             for row in self.above
             if _is_name(row.cells[0])
             and (0 in self.numeric or not row.fits(self.width) or row.filled == 1)
-            and (row.filled == 1 or (not row.fits(self.width) and row.line + 1 not in lines))
+            and (row.filled == 1 or (not row.fits(self.width) and row.line <= gap))
         ]
         top = next(row for row in self.rows if row.line not in titles)
         for j in self.numeric if top.fits(self.width) else ():
@@ -168,7 +172,8 @@ class _Sample:
             del names[0]
         elif len(names) == self.width - 1 and len(set(self.columns[0])) == len(self.body):
             counts = separator != "," and counts_from(self.columns[0]) in (0, 1)
-            if counts or first_line.startswith('"') or 0 not in self.numeric:
+            is_text = 0 not in self.numeric and not (separator == "," and self._may_be_cut())
+            if counts or is_text or first_line.startswith('"'):
                 names.insert(0, "")
         reach, usual = Row(0, names).reach, len(self.body[0].cells)
         if len(names) < self.width or reach > usual:
@@ -183,6 +188,17 @@ class _Sample:
                 f"or pass --skip {top.line} if that line is not the header."
             )
         return names[: max(reach, self.width)]
+
+    def _has_row_names(self) -> bool:
+        return 0 not in self.numeric or counts_from(self.columns[0]) in (0, 1)
+
+    def _may_be_cut(self) -> bool:
+        """Whether two columns could be the halves of numbers such as 120,500 or 12,5."""
+        return any(
+            all(re.fullmatch(whole, f"{a},{b}") for a, b in zip(left, right))
+            for whole in (r"\D*\d+,\d+", r"\D*\d{1,3},\d{3}(\.\d+)?")
+            for left, right in pairwise(self.columns[1:])
+        )
 
     def _is_plainly_data(self, row: Row) -> bool:
         cells = row.cells
@@ -214,13 +230,20 @@ class _Sample:
         return bool(cell) and cell in others
 
     def _is_numbered(self, top: Row) -> bool:
-        """Whether a first row of 2019, 2020, … or of 0, 1, 2, … is unlike the rows below it."""
-        start = counts_from([top.cells[j] for j in self.numeric])
-        below = [[r.cells[j].strip() for r in self.body if r is not top] for j in self.numeric]
-        if start == 0:
-            return len(below) > 2 and not any(all(map(str.isdecimal, c)) for c in below)
-        years = [cell for cells in below for cell in cells if re.fullmatch(r"(19|20)\d\d", cell)]
-        return len(below) > 1 and start is not None and 1900 <= start < 2100 and not years
+        """Whether a first row of 2010, 2020, … or of 0, 1, 2, … is unlike the rows below it."""
+        names = [top.cells[j].strip() for j in self.numeric]
+        below = [r.cells[j].strip() for r in self.body if r is not top for j in self.numeric]
+        if counts_from(names) == 0:
+            whole = list(map(str.isdecimal, below))
+            return not all(whole) if len(names) > 2 else len(below) > 5 and not any(whole)
+        is_year = re.compile(r"(19|20)\d\d").fullmatch
+        return len(set(names)) > 1 and all(map(is_year, names)) and not any(map(is_year, below))
+
+
+def _names_with_spaces(line: str, width: int) -> list[str] | None:
+    """Wider gaps part `floor area  price`, and a unit goes with its name in `x (m) y (s)`."""
+    cuts = (re.split(gap, line.strip()) for gap in (r"\s{2,}|\t", r"\s+(?![\s(\[])"))
+    return next((names for names in cuts if len(names) == width and '"' not in line), None)
 
 
 def _is_name(cell: str) -> bool:

@@ -198,7 +198,7 @@ class Reader:
             lost.update(missing)
             if missing:
                 self.gaps[j] += len(missing)
-        self._totals.add(block.lines, list(numbers.values()), len(block.lines) - 1 not in lost)
+        self._totals.add(block.lines, list(numbers.values()), lost)
         self.skipped.add([block.lines[n] for n in sorted(lost)])
         kept = [n for n in range(len(block.lines)) if n not in lost]
         self.rows += len(kept)

@@ -1,7 +1,7 @@
 """A totals row would be a huge outlier. It shows itself by its label, or by its numbers."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from pureerm.data.blocks import Block
@@ -10,7 +10,8 @@ from pureerm.errors import InputError
 from pureerm.fitting.columns import Column
 
 TOTAL = re.compile(
-    r"(?i)\W{0,3}(?:(grand |sub-? ?)?(totals?|sum|summe|gesamt|average|mean))(?: [(\w].*)?\W{0,3}"
+    r"(?i)\W{0,3}(?:(grand |sub-? ?)?(totals?|sum|summe|gesamt|overall|average|avg|mean|median))"
+    r"(?: ([(\w]).*)?\W{0,3}"
 )
 _PLAIN_LABELS = ("total", "totals", "sum", "summe", "gesamt")
 
@@ -26,31 +27,37 @@ def without_totals(blocks: Iterable[Block]) -> Iterator[Block]:
                 # `total` and `average` may be levels, and `Total Recall` a film.
                 word = found[2].lower()
                 is_alone = (n == 0 or n in rows[-3:]) and column.count(column[n]) == 1
-                is_label = cell.strip("*_:=()").lower() == word
+                is_label = not found[3] or (word == "total" and n > 0 and not found[3].isupper())
                 if found[1] or (is_alone and is_label and (word in _PLAIN_LABELS or (n and not j))):
                     raise _totals_error(block.lines[n], f"it says {quoted(cell)}")
 
 
 class RunningSums:
-    """Without a label, the last row is one if in every column it is the sum of the others."""
+    """Without a label, the first or last row is one if in every column it is the others' sum."""
 
     def __init__(self) -> None:
         self._sums: list[Fraction] = []
-        self._last: list[Fraction] = []
-        self._rows = self._line = 0
+        self._ends: list[tuple[int, list[Fraction]]] = []  # the line and numbers of those two rows
+        self._rows = 0
 
-    def add(self, lines: Sequence[int], columns: Sequence[Column], last_is_kept: bool) -> None:
+    def add(self, lines: Sequence[int], columns: Sequence[Column], lost: Container[int]) -> None:
         columns = columns[:50]  # evidence enough
         sums = [Fraction(sum(x.numerators), x.denominator) for x in columns]
         self._sums = [a + b for a, b in zip(sums, self._sums)] or sums
-        self._last = [Fraction(x.numerators[-1], x.denominator) for x in columns if last_is_kept]
-        self._rows, self._line = self._rows + len(lines), lines[-1]
+        first, last = (
+            (lines[n], [Fraction(x.numerators[n], x.denominator) for x in columns if n not in lost])
+            for n in (0, len(lines) - 1)
+        )
+        self._ends = [self._ends[0] if self._rows else first, last]
+        self._rows += len(lines)
 
     def refuse_totals(self) -> None:
-        """Among few rows, as in 1, 2, 3, 6, it may be chance."""
-        matches = [abs(s - 2 * x) * 1000 < abs(x) for s, x in zip(self._sums, self._last)]
-        if len(matches) > 1 and self._rows + len(matches) > 6 and self._rows > 3 and all(matches):
-            raise _totals_error(self._line, "each number is the sum of those above it")
+        """Among few rows of whole numbers, as in 1, 2, 3, 6, it may be chance."""
+        for line, row in self._ends:
+            matches = [abs(s - 2 * x) * 1000 < abs(x) for s, x in zip(self._sums, row)]
+            evidence = self._rows + len(row) + all(x.denominator > 2 for x in row)
+            if len(row) > 1 and evidence > 6 and self._rows > 3 and all(matches):
+                raise _totals_error(line, "each number is the sum of the others in its column")
 
 
 def _totals_error(line: int, evidence: str) -> InputError:

@@ -105,6 +105,7 @@ NAMED = {
     "R's short header, spaces": (HEADER + "\n" + with_column(1, 2, 3, 4, text=BODY)).replace(
         ",", " "
     ),
+    "R's short header, no quotes": HEADER + "\n" + with_column(*"abcd", text=BODY),
     "names": with_column("owner", "Ann Lee", '"Roe, Jo"', "O'Neil", '"a ""b"""'),
     "names with numbers": with_column("flat", "Flat 1", "Flat 2", "Flat 3", "Flat 4"),
     "names with other separators": with_column("note", "a;b", "c;d", "e;f", "g;h", first=False),
@@ -132,6 +133,8 @@ UNNAMED = {
     "title with commas": "Houses, by size, in Oslo, Norway\n\n" + BODY,
     "comment": "# houses\n" + BODY,
     "trailing separators": each_line("{};".format, BODY.replace(",", ";")),
+    "title with one comma": "Houses, Oslo\n\n" + BODY,
+    "export details": "Sensor,12\nRate,50\n\n" + BODY,
     "names last": with_column("Ann", "Bo", "Cy", "Di", first=False, text=BODY),
 }
 
@@ -166,6 +169,15 @@ def test_same_without_a_header(read, form):
 def test_same_with_options(read, content, options):
     table = read(content, target=3, **options)
     assert (table.X.tolist(), list(table.y)) == (X, Y)
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [("floor area   rooms  price", "floor area"), ("size (m2) rooms price [k]", "size (m2)")],
+)
+def test_names_with_spaces_between_spaces(read, header, name):
+    table = read(f"{header}\n" + BODY.replace(",", " "), target=3)
+    assert (table.X.tolist(), list(table.y), table.names) == (X, Y, (name, "rooms"))
 
 
 def test_pandas_numbers_for_names(read):
@@ -263,6 +275,20 @@ REFUSED = [
     ("size,2020,cost\n" + BODY, "line 1.*--header"),
     ("2019,2020,2021\n" + BODY, "--header or --no-header"),
     ("0,1,2\n.5,.25,.1\n.3,.2,.7\n", "--header or --no-header"),
+    ("0,1,2\n.5,25,.1\n.3,2,.7\n", "--header or --no-header"),
+    ("0,1\n.5,.25\n.3,.2\n1.0,.7\n", "--header or --no-header"),
+    ("land,2010,2020\na,1,2\nb,2,3\nc,3,5\n", "--header or --no-header"),
+    ("city,area,price\nA,50,120,000\nB,60,135,500\nC,75,180,250\n", "3 names.*4 cells.*commas"),
+    ("city,area,price\nA,50,12,5\nB,60,13,25\nC,75,18,0\n", "3 names.*4 cells.*commas"),
+    ("km;price\n45.120;12.990\n61.375;9.490\n", "thousands.*--decimal \\."),
+    (CLEAN.replace("-70.25", "#NV"), "line 3 may be a comment or a row: '#NV"),
+    (CLEAN.replace("50.5", "#¡DIV/0!"), "line 2 may be a comment or a row: '#¡DIV/0!"),
+    (f"{HEADER}\n1180.375,10,4609.5\n{BODY}", "line 2.*totals row"),
+    ("x,price\n1.5,2.7\n2.25,4.1\n3.1,5\n6.85,11.8\n", "line 5.*totals row"),
+    *(
+        (with_column("who", *"abcd") + f"{label},1,2,3\n", "line 6.*totals row")
+        for label in ("Overall", "Avg.", "Median", "Total sales", "Total (n=4)")
+    ),
     ("abc,red\n1,red\n2,blue\n", "line 1.*'abc'"),
     ("12o.5,Ann\n1,Bo\n2,Cy\n", "line 1.*'12o.5'"),
     ("x,price\n1,\n,2\n", "every row has a missing value"),
