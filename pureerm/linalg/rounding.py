@@ -46,6 +46,10 @@ class FloatEchelon:
     def solve(self, b: Sequence[float]) -> list[float]:
         """x with Ax = b. Solving again for the residual repairs what large entries swamped."""
         unit = max((_exponent(b_i) + r_i for b_i, r_i in zip(b, self.r) if b_i), default=0)
+        small = [b_i * (_exponent(b_i) + r_i < unit - 900) for b_i, r_i in zip(b, self.r)]
+        if any(small):  # one unit for all would turn these into zeros, so they get their own
+            large = [b_i - s_i for b_i, s_i in zip(b, small)]
+            return [u + v for u, v in zip(self.solve(large), self.solve(small))]
         b = [scaled(b_i, r_i - unit) for b_i, r_i in zip(b, self.r)]
         x, residual = [0.0] * len(b), b
         for _ in range(5):

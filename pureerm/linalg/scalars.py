@@ -23,7 +23,7 @@ TOO_LARGE = "a number is too large for a float (1.8e308). Change the units, or u
 def as_scalar(value: Any, name: str) -> Scalar:
     """`value` as a finite int, float or Fraction, or an error that calls it `name`."""
     if getattr(value, "shape", None) == ():
-        value = value.item()
+        value = value.tolist()  # item() would read a masked entry as 0
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Rational):

@@ -111,3 +111,9 @@ def test_algebraic_laws(data, K, L, M, N, t):
     assert identity(K) @ A == A == A @ identity(L)
     assert (u @ A) @ v == u @ (A @ v)
     assert outer(u, v) @ v == (v @ v) * u
+
+
+def test_a_masked_entry_is_not_zero():
+    numpy = pytest.importorskip("numpy")
+    with pytest.raises(PureermError, match=r"\[1\] is None"):
+        Vector(list(numpy.ma.array([1.0, 2.0], mask=[False, True])))

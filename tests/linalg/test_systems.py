@@ -142,3 +142,9 @@ def test_a_wrong_shape_is_named():
         solve([[1, 2]], [1])
     with pytest.raises(PureermError, match=r"\(2, 2\) and b \(1,\)"):
         solve(identity(2), [1])
+
+
+@pytest.mark.parametrize(("small", "large"), [(1e-200, 1e200), (1e-300, 1e300), (5e-324, 1.0)])
+def test_units_further_apart_than_floats_reach(small, large):
+    assert list(solve([[small, 0], [0, large]], [small, large])) == [1, 1]
+    assert list(solve([[1, 0], [0, 1]], [small, large])) == [small, large]
