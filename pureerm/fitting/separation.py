@@ -7,12 +7,14 @@ positive. As Σ|aᵀd| ≥ gᵀd, with equality just then, such a d exists exact
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NoReturn
 
 from pureerm.errors import NoMinimiserError
+from pureerm.fitting.columns import Column, over_one_denominator
 from pureerm.fitting.design import Design
 from pureerm.fitting.families import Blocks, Counts, Family
-from pureerm.fitting.tracking import Tracker
+from pureerm.fitting.tracking import Tracker, saturated
 from pureerm.fitting.vertex import least_vertex
 
 _REMEDY = "Add a penalty, such as lam=1 (on the command line, --ridge 1)"
@@ -20,7 +22,31 @@ _MOST_LISTED = 6
 
 
 def require_minimiser(design: Design, family: Family, scores: Blocks) -> None:
-    """Raise if there is none. The `scores` of a run so far may show that at once."""
+    """Raise if there is none. The `scores` of a run so far may show that at once.
+
+    Floats move (0.1, 0.7), (0.2, 0.6) and (0.3, 0.5) off their line. A minimiser that exists only
+    for that reason is made of rounding, so the numbers as they were typed must have one too.
+    """
+    _require_minimiser(design, family, scores)
+    typed = list(map(_as_typed, design.examples.X))
+    if len(design.kept) > 1 and typed != list(design.examples.X):
+        examples = design.examples._replace(X=typed)
+        _require_minimiser(Design(examples, design.intercept), family, scores)
+
+
+def _as_typed(x: Column) -> Column:
+    """The decimals of up to 15 digits that these floats stand for, if they all do."""
+    if not x.rounded or x.denominator.bit_count() > 1:
+        return x
+    values = x.fractions()
+    texts = [f"{saturated(x_n):.15g}" for x_n in values]
+    if list(map(float, texts)) != values or (typed := list(map(Fraction, texts))) == values:
+        return x
+    numerators, denominator = over_one_denominator(typed)
+    return x._replace(numerators=numerators, denominator=denominator)
+
+
+def _require_minimiser(design: Design, family: Family, scores: Blocks) -> None:
     margins, scores = list(family.margins()), [[0] * len(design.rows), *scores]
     if not any(is_free for *_, is_free in margins):
         return

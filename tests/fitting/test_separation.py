@@ -85,3 +85,10 @@ def test_no_penalty_helps_an_intercept_that_runs_off(fit):
     with pytest.raises(NoMinimiserError, match="does not help"):
         fit([1, 2, 3], [0, 0, 0], 1)
     assert fit([1, 2, 3], [0, 0, 0], 1, intercept=False).weights[0] < 0
+
+
+@pytest.mark.parametrize("fit", [logistic_regression, poisson_regression])
+def test_rounding_of_typed_decimals_does_not_hide_separation(fit):
+    for total in range(4, 30):  # three rows on the line x₁ + x₂ = total/10, and two zeros beyond it
+        X = [[k / 10, (total - k) / 10] for k in (1, 2, 3)] + [[0.1, 4.0], [0.3, 4.0]]
+        assert is_refused(fit, X, [1, int(fit is poisson_regression), 1, 0, 0])
