@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from pureerm.cli.fit_models import fit_chunks
-from pureerm.cli.fit_options import Job, add_arguments, as_job, as_request
+from pureerm.cli.fit_options import Job, add_arguments, as_job, as_request, respelled
 from pureerm.cli.progress import Progress
 from pureerm.data.account import account, as_record, classes
 from pureerm.data.chunks import Chunk
@@ -13,7 +13,7 @@ from pureerm.data.datasets import DATASETS, dataset_source
 from pureerm.data.reader import Reader
 from pureerm.data.roles import Request
 from pureerm.data.table import open_text
-from pureerm.errors import InputError
+from pureerm.errors import InputError, PureermError
 from pureerm.show.facts import Outcome, facts
 from pureerm.show.summary import summary
 
@@ -21,6 +21,14 @@ __all__ = ["add_arguments", "run"]
 
 
 def run(arguments: argparse.Namespace) -> int:
+    try:
+        return _run(arguments)
+    except PureermError as error:
+        error.args = (respelled(str(error)),)
+        raise
+
+
+def _run(arguments: argparse.Namespace) -> int:
     job = as_job(arguments)
     if job.plot:
         from pureerm.show.figures import check_plot_path  # before a long fit, not after it

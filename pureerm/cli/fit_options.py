@@ -142,6 +142,19 @@ def as_request(a: argparse.Namespace, job: Job) -> Request:
     )
 
 
+def respelled(message: str) -> str:
+    """A message of the library's, with the command's options in place of Python's keywords."""
+    keyword = r"rate|steps|batch_size|method|degree|skip|encoding|k|rank|hidden\[\d+\]"
+    renamed = {"k": "k-means", "rank": "low-rank", "hidden": "network", "batch_size": "batch-size"}
+
+    def option(found: re.Match[str]) -> str:
+        name = found[2].partition("[")[0]
+        return f"{found[1]}--{renamed.get(name, name)}"
+
+    message = re.sub(rf"^(the method \S+ takes no |)({keyword})(?=[ .])", option, message)
+    return re.sub(r"\w+=\w+ \(on the command line, ([^)]+)\)", r"\1", message)
+
+
 def _model(arguments: argparse.Namespace) -> str:
     values = {f"--{name.replace('_', '-')}": value for name, value in vars(arguments).items()}
     given = [option for option, value in values.items() if value is not None and value is not False]

@@ -1,5 +1,6 @@
 """How a caller wants a fit to be found: the options that every fit shares, checked once."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ from pureerm.errors import InputError
 from pureerm.linalg import Scalar, as_count
 from pureerm.solvers.descent import as_rate
 
-DESCENTS = ("gd", "sgd", "minibatch")
+_STOCHASTIC = ("sgd", "minibatch")
+DESCENTS = ("gd", *_STOCHASTIC)
 
 
 class Plan(NamedTuple):
@@ -56,10 +58,11 @@ def as_plan(
     unused = {
         "rate": rate is not None and method == default,
         "steps": steps is not None and method == "closed-form",
-        "batch_size": batch_size is not None and method not in ("sgd", "minibatch"),
+        "batch_size": batch_size is not None and method not in _STOCHASTIC,
     }
     for option in filter(unused.get, unused):
-        remedy = f", or choose a method that takes it ({', '.join(others)})" if others else ""
+        takers = [m for m in others if option != "batch_size" or m in _STOCHASTIC]
+        remedy = f", or choose a method that takes it ({', '.join(takers)})" if takers else ""
         raise InputError(f"the method {method} takes no {option}. Leave it out{remedy}.")
     if batch_size is None:
         batch_size = 32 if method == "minibatch" else 1
@@ -68,7 +71,7 @@ def as_plan(
     return Plan(
         method,
         None if rate is None else as_rate(rate),
-        None if steps is None else as_count(steps, "steps", least=0),
+        None if steps is None else min(as_count(steps, "steps", least=0), sys.maxsize - 1),
         as_count(batch_size, "batch_size"),
         as_count(seed, "seed", least=0),
         progress,

@@ -251,7 +251,13 @@ def test_json_stays_strict_past_the_range_of_floats(fit):
         ("t.csv --ridge 1e999999999", "exponent"),
         ("t.csv --cv 1", "2 or more"),
         ("t.csv --cv 4", "4 folds"),
-        ("t.csv --rate 0.1", "takes no rate"),
+        ("t.csv --rate 0.1", "takes no --rate"),
+        ("t.csv --method gd --batch-size 2", "no --batch-size. Leave it out, or choose a method"),
+        ("t.csv --method gd --batch-size 2", "takes it (sgd, minibatch)"),
+        ("t.csv --method sgd --batch-size 0", "--batch-size must be"),
+        ("t.csv --k-means 0", "--k-means must be"),
+        ("t.csv --low-rank 9", "--low-rank is 9"),
+        ("t.csv --network 0", "--network must be"),
         ("t.csv --method gd --rate nan", "rate"),
         ("t.csv --method magic", "gd, sgd, minibatch"),
         ("t.csv --baseline x", "COL=LEVEL"),
@@ -276,7 +282,14 @@ def test_the_target_is_never_guessed(run):
 def test_no_answer_has_status_1(run):
     status, out, err = run("t.csv --method gd --rate 5")
     assert (status, out) == (1, "") and "diverged" in err
-    assert run("t.csv --loss logistic", "x,y\n1,0\n2,0\n3,1\n4,1\n")[0] == 1
+    status, _, err = run("t.csv --loss logistic", "x,y\n1,0\n2,0\n3,1\n4,1\n")
+    assert status == 1 and "such as --ridge 1." in err
+
+
+@pytest.mark.parametrize("method", ["gd", "sgd"])
+def test_any_number_of_steps_may_be_allowed(fit, method):
+    weights = fit(f"t.csv --method {method} --steps {10**30}")["weights"]
+    assert weights["x"] == pytest.approx(1.5, rel=0.05)
 
 
 def test_a_file_comes_before_a_data_set(fit, tmp_path):
