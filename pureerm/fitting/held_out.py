@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pureerm.errors import PureermError
+from pureerm.errors import NoAnswerError, PureermError
+from pureerm.extensions.glm import sigmoid
 from pureerm.extensions.splits import k_folds
 from pureerm.fitting.columns import Column, Features, as_column
 from pureerm.fitting.statistics import square_root
 from pureerm.linalg import Scalar
-from pureerm.linalg.scalars import to_float
+from pureerm.linalg.scalars import TOO_LARGE, to_float
 
 Targets = Column | Sequence[Any]  # the labels of classes may be text
 
@@ -60,9 +61,14 @@ def total_loss(fit: Any, X: Features, y: Targets) -> Scalar:
         return sum(map(_surprise, chances))
     pairs = zip(as_column(y, "y").fractions(), predictions)
     if model == "logistic regression":
-        return sum(_surprise(p if y_n else 1 - p) for y_n, p in pairs)
+        scored = zip(as_column(y, "y").fractions(), fit.scores(X))  # 1 − p would round to 0
+        return sum(_surprise(sigmoid(s if y_n else -s)) for y_n, s in scored)
     if model == "Poisson regression":
-        return float(sum(2 * (m - y_n) + y_n * (_surprise(m) - _surprise(y_n)) for y_n, m in pairs))
+        counts = ((to_float(y_n), m) for y_n, m in pairs)
+        total = sum(2 * (m - y_n) + y_n * (_surprise(m) - _surprise(y_n)) for y_n, m in counts)
+        if not math.isfinite(total):
+            raise NoAnswerError(TOO_LARGE)
+        return float(total)
     power = 1 if model == "least absolute deviations" else 2
     return sum(abs(y_n - Fraction(prediction)) ** power for y_n, prediction in pairs)
 

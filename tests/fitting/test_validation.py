@@ -113,3 +113,17 @@ def test_what_another_fit_cannot_do_is_named(options, message):
 def test_a_bad_lambda_is_named_by_position():
     with pytest.raises(PureermError, match=r"lams\[1\] is -1"):
         ridge_path([1, 2], [1, 2], [1, -1])
+
+
+def test_a_confident_mistake_costs_the_same_whichever_class_is_called_1():
+    # Without the last row the odds are 3ˣ, so that row's deviance is 2 log(1 + 3⁵⁰).
+    x, y = [0, 0, 1, 1, 1, 1, 0, 0, 50], [0, 1, 0, 1, 1, 1, 0, 1, 0]
+    for labels in y, [1 - y_n for y_n in y]:
+        found = cross_validate(x, labels, fit=logistic_regression, folds=len(x))
+        assert max(found.by_fold) == pytest.approx(100 * math.log(3))
+
+
+@pytest.mark.parametrize("count", [10**400, 1e308])
+def test_a_held_out_deviance_past_the_floats_is_named(count):
+    with pytest.raises(PureermError, match="too large for a float"):
+        cross_validate([2] * 4, [count, 1, 1, 1], fit=poisson_regression, folds=4, seed=1)
