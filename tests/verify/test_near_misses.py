@@ -44,6 +44,17 @@ def test_an_unfinished_logistic_descent_is_named():
     assert "stops too soon" in check("logistic", fit).diagnosis
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_small_weights_from_a_wrong_formula_do_not_fall_short(seed):
+    def squared_entries(X, y):
+        C = right.columns(X)
+        return right.gauss(
+            [[right.dot(u, v) ** 2 for v in C] for u in C], [right.dot(u, y) for u in C]
+        )
+
+    assert check("least-squares", squared_entries, seed=seed).diagnosis is None
+
+
 def test_weights_that_overshoot_do_not_fall_short():
     def overshoots(X, y):
         return [w * (1 + abs(w)) for w in right.householder(X, y)]

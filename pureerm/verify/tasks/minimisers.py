@@ -29,17 +29,22 @@ DIVERGES = Weakness(
 )
 
 
-def _falls_short(actual: Any, expected: Any, *arguments: Any) -> bool | None:
+def _falls_short(actual: Any, expected: Any, X: Matrix, *rest: Any) -> bool | None:
     """Descent from zero covers part of the way along each axis of a quadratic bowl.
 
-    So it stays inside the ball whose diameter runs from zero to the minimiser.
+    So it stays inside the ball whose diameter runs from zero to the minimiser. And it is
+    slowest where the bowl is flat, so what is left of the way is no steeper than the whole.
     """
     if actual is None:
         return False
     if distance(actual, expected) < 1e-3:
         return None
-    w = Vector(actual)
-    return bool(w @ (Vector(expected) - w) > 0)
+    w, way = Vector(actual), Vector(expected)
+    left = way - w
+    is_flatter = (X @ left).norm() * way.norm() <= 1.01 * (X @ way).norm() * left.norm()
+    if w @ left <= 0 or not is_flatter:
+        return False
+    return True if w.norm() > way.norm() / 4 else None  # any tiny w could pass both tests
 
 
 FALLS_SHORT = Symptom(
