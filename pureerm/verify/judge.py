@@ -50,7 +50,7 @@ def _verdict(
         return Report("correct", f"as accurate as it should be on all {len(counted)} cases")
     basic = [f for f in failures if f.problem.is_ordinary]
     if not basic:
-        kinds = _listed(f.problem.case.kind for f in failures)
+        kinds = _listed((f.problem.case.kind for f in failures), "and with")
         summary = f"right on ordinary cases, but it fails with {kinds}"
         cause = find_weakness(task, counted) or Diagnosis(f"it fails with {kinds}")
         return _fragile(summary, cause, _smallest(failures))
@@ -142,6 +142,6 @@ def _smallest(findings: Sequence[Finding]) -> Finding:
     return min(findings, key=lambda f: len(flat(f.problem.case.arguments)))
 
 
-def _listed(names: Iterable[str]) -> str:
+def _listed(names: Iterable[str], joint: str = "and") -> str:
     *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from verify import right
+from verify import faulty, right
 
 from pureerm.verify import check
 
@@ -135,3 +135,7 @@ def test_a_poor_step_is_not_blamed_on_float32(h):
     report = check("numerical-gradient", forward)
     assert report.verdict == "fragile"
     assert "step" in report.diagnosis
+
+
+def test_two_kinds_of_hard_case_do_not_read_as_one():
+    assert " and with " in check("solve", faulty.naive).summary
