@@ -124,6 +124,8 @@ def matrices(random):
         (4, 5, random.randint(2, 4)),
     ):
         yield (of_rank(random, *shape),)
+    yield ([[0.0, p, q]],)
+    yield ([[0.0], [p], [q]],)
     for shape in (3, 3, 2), (4, 3, 2), (4, 5, 2):
         yield Case((of_rank(random, *shape, unit=10),), NOISE)
 

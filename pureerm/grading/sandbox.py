@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pureerm.grading.assignment import PACKAGE, Assignment
 from pureerm.grading.questions import Code
-from pureerm.grading.submission import FILENAME, Submission
+from pureerm.grading.submission import FILENAME, ON_NUMPY, Submission
 from pureerm.verify.runner import Child
 
 LOAD_SECONDS = 3  # for each top-level statement
@@ -31,7 +31,7 @@ def sandbox(
     user, uses_numpy = _other_user(), assignment.numpy and bool(submission.use_of_numpy)
     preload = ["numpy"] * uses_numpy + (_imports(submission) if user and _is_shut_out() else [])
     numpy = _numpy_home() if uses_numpy else None
-    is_heavy = uses_numpy and any(name in submission.source for name in ("scipy", "pandas"))
+    is_heavy = uses_numpy and any(name in submission.source for name in ON_NUMPY)
     secrets = [os.path.realpath(path) for path in (assignment.folder, *hidden)]
     functions = [q.name for q in assignment.questions if isinstance(q, Code)]
     setup = [

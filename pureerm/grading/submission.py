@@ -4,7 +4,6 @@ import json
 import re
 import warnings
 from collections.abc import Sequence
-from importlib.util import decode_source
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +12,9 @@ FILENAME = "answers.py"  # every submission runs under this name, so that none s
 MAX_SOURCE = 1 << 20  # bytes
 MAX_NOTEBOOK = 20 << 20  # with its pictures
 MAX_FILES = 50  # to choose among
+ON_NUMPY = ("scipy", "pandas", "sklearn", "statsmodels")  # large libraries that need it
 IMPORTS_NUMPY = re.compile(
-    r"(?m)(^|[:;])[ \t]{0,80}(from|import) [^#\n]{0,200}\b(numpy|scipy|pandas)\b"
+    r"(?m)(^|[:;])[ \t]{0,80}(from|import) [^#\n]{0,200}" + rf"\b(numpy|{'|'.join(ON_NUMPY)})\b"
 )
 RUNS_ITS_BODY = ("%%time", "%%timeit", "%%capture")
 
@@ -69,14 +69,17 @@ def _read(path: Path) -> Submission:
             return Submission(path.name, failure="it is not an ordinary file")
         if path.stat().st_size > limit:
             return Submission(path.name, failure=f"it is over the limit of {limit >> 20} MB")
-        content = path.read_bytes()
         if is_notebook:
-            return _notebook(path.name, content)
-        return Submission(path.name, decode_source(content))
+            return _notebook(path.name, path.read_bytes())
+        # An accent in a comment, saved in an older encoding, must not cost the whole file.
+        source = path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError as error:
         return Submission(path.name, failure=f"it cannot be read: {error.strerror}")
-    except (SyntaxError, UnicodeError, LookupError):
+    if "\0" in source:
         return Submission(path.name, failure="it is not UTF-8 text. Save it as a UTF-8 .py file")
+    if re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', source):
+        return Submission(path.name, failure="it is a notebook. End its name with .ipynb")
+    return Submission(path.name, source)
 
 
 def _candidates(folder: Path) -> list[Path]:

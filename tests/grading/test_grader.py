@@ -57,6 +57,12 @@ def test_a_file_from_windows_is_the_same(grade):
     assert grade(SOLUTION.replace("\n", "\r\n").encode("utf-8-sig")).points == FULL
 
 
+@pytest.mark.parametrize("first", ["# José, ½", "# coding: latin-1", "print('Größe')"])
+def test_a_file_in_an_older_encoding_is_the_same(grade, first):
+    result = grade(f"{first}\n{s.LISTS}# café\n".encode("latin-1"))
+    assert (result.points, result.notes) == (FULL, [])
+
+
 @pytest.mark.parametrize(("old", "new", "question", "points", "words"), s.SLIPS)
 def test_a_slip_is_named_and_costs_only_its_question(grade, old, new, question, points, words):
     losses = lost(grade(edited(old, new)))
@@ -93,7 +99,8 @@ def test_a_syntax_error_shows_its_line_and_lists_every_question(grade):
     ("name", "content", "words"),
     [
         ("a.py", b"", "There is no mse"),
-        ("a.py", b"\x00\x01", "null bytes"),
+        ("a.py", b"\x00\x01", "UTF-8"),
+        ("a.py", notebook("x = 1").encode(), "it is a notebook"),
         ("a.py", "x = 1".encode("utf-16"), "UTF-8"),
         ("a.py", b"#" * 2_000_000, "limit"),
         ("a.py", b"x = " + b"(" * 1000, "could not be run"),
@@ -101,7 +108,7 @@ def test_a_syntax_error_shows_its_line_and_lists_every_question(grade):
         ("a.ipynb", b"{", "not a Jupyter notebook"),
         ("a.ipynb", b'{"cells": [1]}', "not a Jupyter notebook"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_unusable_file_gets_zero_and_the_reason(grade, name, content, words):
     result = grade(content, name)
@@ -128,6 +135,21 @@ def test_the_routine_that_is_asked_for_earns_nothing(grade, body):
     assert list(losses) == ["least_squares"]
     assert losses["least_squares"][0] == 0
     assert "No points: it calls" in losses["least_squares"][1]
+
+
+@pytest.mark.parametrize(
+    ("library", "call"),
+    [
+        ("scipy.linalg", "lstsq(X, y)[0]"),
+        ("scipy.linalg", "pinv(X) @ y"),
+        ("sklearn.linear_model", "LinearRegression(fit_intercept=False).fit(X, y).coef_"),
+    ],
+)
+def test_nor_does_a_routine_that_its_library_decorates(grade, library, call):
+    pytest.importorskip(library)
+    source = f"import {library}\n" + edited(s.FIT, f"return {library}.{call}")
+    [(points, feedback)] = lost(grade(source)).values()
+    assert (points, "No points: it calls" in feedback) == (0, True)
 
 
 def test_nor_does_importing_it_under_the_questions_name(grade):

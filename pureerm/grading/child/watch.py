@@ -42,11 +42,10 @@ def watched(
     used: list[str] = []
 
     def trace(frame: "FrameType", event: str, argument: object) -> None:
-        module = _module(frame)
-        library = module.partition(".")[0]
+        library = _module(frame).partition(".")[0]
         # What a library calls within itself is its own business.
         if library in LIBRARIES and _module(frame.f_back).partition(".")[0] != library:
-            routine = frame.f_code.co_name
+            module, routine = _routine(frame)
             if _is_among(module, routine, forbid) and not _is_among(module, routine, allow):
                 used.extend([] if _is_importing(frame) else [f"{library}'s {routine}"])
 
@@ -75,6 +74,21 @@ def watched(
 
 def _module(frame: "FrameType | None") -> str:
     return str(frame.f_globals.get("__name__")) if frame else ""
+
+
+def _routine(frame: "FrameType") -> "tuple[str, str]":
+    """The module and name of what was called. For a decorator's wrapper, of what it wraps."""
+    module, code = _module(frame), frame.f_code
+    for name in code.co_freevars:
+        inner: Any = frame.f_locals.get(name)
+        home = str(inner.__module__) if hasattr(inner, "__code__") else ""
+        is_own = home.partition(".")[0] == module.partition(".")[0]
+        public = getattr(sys.modules.get(home), inner.__name__, None) if is_own else None
+        if getattr(public, "__code__", None) is code:
+            return home, inner.__name__
+    if code.co_name == "__init__" and "self" in frame.f_locals:
+        return module, type(frame.f_locals["self"]).__name__
+    return module, code.co_name
 
 
 def _is_among(module: str, routine: str, names: "list[str]") -> bool:
