@@ -176,7 +176,7 @@ def test_a_written_answer_that_raises_shows_its_error(grade, answer, words):
 
 
 def test_so_does_a_def_that_raises(grade):
-    found = lost(grade("def matmul(A: np.ndarray, B): pass", by=grader_of(ALGEBRA)))
+    found = lost(grade("def matmul(A, B, kind=np.float64): pass", by=grader_of(ALGEBRA)))
     assert "name 'np' is not defined" in found["matmul"][1]
 
 
