@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pureerm.cli.progress import Progress
-from pureerm.data.text import printable_lines as printable
+from pureerm.data.text import printable_lines
 from pureerm.errors import InputError
 from pureerm.grading.assignment import Assignment, load
 from pureerm.grading.grader import Grader
@@ -96,7 +96,7 @@ def _grade_class(assignment: Assignment, arguments: Arguments) -> int:
     for roster, column in zip(rosters, columns):
         blocks.append("\n  ".join([f"{roster.platform}.csv:", *roster.fill(column, graded)]))
         files[f"{roster.platform}.csv"] = str(roster)
-    files["summary.txt"] = printable("\n\n".join(blocks)) + "\n"
+    files["summary.txt"] = printable_lines("\n\n".join(blocks)) + "\n"
     files["gradebook.csv"] = gradebook(assignment, graded)
     files["results.json"] = json.dumps({e.name: r.to_json() for e, r in graded}, indent=2) + "\n"
     print(files["results.json" if arguments.json else "summary.txt"], end="", flush=True)
@@ -120,6 +120,6 @@ def _require_numpy(assignment: Assignment, submissions: Iterable[Submission]) ->
         for submission in submissions:
             if submission.use_of_numpy:
                 raise InputError(
-                    f"{printable(submission.name)} uses NumPy, as this assignment allows, but it "
+                    f"{printable_lines(submission.name)} uses NumPy, as this assignment allows, but it "
                     "is not installed here. Run: pip install numpy"
                 )

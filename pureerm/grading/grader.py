@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from pureerm.data.text import printable_lines as printable
+from pureerm.data.text import printable_lines
 from pureerm.errors import PureermError
 from pureerm.grading.assignment import Assignment, blaming_checks
 from pureerm.grading.attempts import Attempts
@@ -108,7 +108,7 @@ def _written(question: Written, child: Child, student: str) -> Mark:
 
 def _student(child: Child, ids: Sequence[str], notes: list[str]) -> str:
     value = child.call("STUDENT_ID", None).value
-    claimed = printable(str(value).strip()[:100]) if isinstance(value, (str, int)) else ""
+    claimed = printable_lines(str(value).strip()[:100]) if isinstance(value, (str, int)) else ""
     if not ids or claimed.casefold() in map(str.casefold, ids):
         return claimed
     notes.append(f"STUDENT_ID is {claimed!r}, but written answers are marked for {ids[0]!r}.")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pureerm.data.text import printable_lines as printable
+from pureerm.data.text import printable_lines
 from pureerm.grading.marks import UNRUNNABLE, Mark
 from pureerm.grading.questions import Question
 from pureerm.grading.submission import Submission
@@ -23,9 +23,9 @@ class Score(NamedTuple):
         lines = list(mark.lines)
         if mark.mistakes and UNRUNNABLE not in mark.mistakes:
             lines.append(f"See {question.slide}.")
-        feedback = printable(submission.locate("\n".join(lines)))
+        feedback = printable_lines(submission.locate("\n".join(lines)))
         points = question.points if mark.credit == 1 else round(mark.credit * question.points, 2)
-        mistakes = [printable(name) for name in mark.mistakes]
+        mistakes = [printable_lines(name) for name in mark.mistakes]
         return cls(
             number, question.name, points, question.points, mistakes, feedback, mark.is_deferred
         )
@@ -59,13 +59,13 @@ class Result(NamedTuple):
             points = f"{'?' if score.is_deferred else f'{score.points:g}'} / {score.maximum:g}"
             blocks.append(f"{score.number:>2}. {score.name:<{width}}  {points}")
             blocks += [f"      {line}" for line in score.feedback.splitlines()]
-        return printable("\n".join([*blocks, "", f"Score: {self.total}"]))
+        return printable_lines("\n".join([*blocks, "", f"Score: {self.total}"]))
 
     def to_json(self, *, visibility: str = "visible") -> dict[str, Any]:
         """The format "text" keeps what a student wrote from being read as HTML."""
         return {
             "score": self.points if self.scores else None,
-            "output": printable("\n\n".join([*self.notes, f"Score: {self.total}"])),
+            "output": printable_lines("\n\n".join([*self.notes, f"Score: {self.total}"])),
             "output_format": "text",
             "visibility": visibility,
             "stdout_visibility": "hidden",

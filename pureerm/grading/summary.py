@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from pureerm.data.files import write_whole
-from pureerm.data.text import printable_lines as printable
+from pureerm.data.text import printable_lines
 from pureerm.errors import InputError
 from pureerm.grading.assignment import Assignment
 from pureerm.grading.classroom import MANIFEST
@@ -46,7 +46,9 @@ def summarise(assignment: Assignment, graded: Graded) -> str:
     for (name, mistake), count in counts.most_common(MAX_MISTAKES):
         lines.append(f"{count:5}  {name}: {mistake}")
     attention = _for_attention(graded)
-    return printable("\n".join([*lines, *["", "Look at these:"] * bool(attention), *attention]))
+    return printable_lines(
+        "\n".join([*lines, *["", "Look at these:"] * bool(attention), *attention])
+    )
 
 
 def _for_attention(graded: Graded) -> list[str]:
