@@ -120,6 +120,6 @@ def _require_numpy(assignment: Assignment, submissions: Iterable[Submission]) ->
         for submission in submissions:
             if submission.use_of_numpy:
                 raise InputError(
-                    f"{printable_lines(submission.name)} uses NumPy, as this assignment allows, but it "
-                    "is not installed here. Run: pip install numpy"
+                    f"{printable_lines(submission.name)} uses NumPy, as this assignment allows, "
+                    "but it is not installed here. Run: pip install numpy"
                 )

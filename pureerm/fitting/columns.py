@@ -145,13 +145,14 @@ def column_of(values: Sequence[Any], position: str) -> Column:
         return Column(tuple(values), 1, int, False)
     if float not in kinds:
         return Column(*over_one_denominator(values), Fraction, False)
-    sizes = list(filter(None, map(abs, values))) or [1.0]
-    smallest, largest = min(sizes), max(sizes)
-    if Fraction not in kinds and smallest > 1e-120 and largest < 2**53:
+    smallest = min(filter(None, map(abs, values)), default=1.0)
+    # hypot is the quickest bound on the largest entry, but a huge int would overflow it.
+    bound = math.hypot(*values) if kinds == {float} else max(map(abs, values))
+    if Fraction not in kinds and smallest > 1e-120 and bound < 2**53:
         numerators, denominator = _scaled_floats(values, smallest)
-    else:
-        numerators, denominator = over_one_denominator(values)
-    return Column(numerators, denominator, float, denominator > 1 or largest >= 2**53)
+        return Column(numerators, denominator, float, denominator > 1)
+    numerators, denominator = over_one_denominator(values)
+    return Column(numerators, denominator, float, denominator > 1 or max(map(abs, values)) >= 2**53)
 
 
 def over_one_denominator(values: Iterable[Scalar]) -> tuple[list[int], int]:

@@ -2,7 +2,7 @@
 
     python tests/benchmarks/speed.py [--seed S] [PART ...]
 
-It needs the `peers` extra, R and a POSIX system. The data is fresh unless a seed is given.
+It needs the `peers` extra, R and Linux. The data is fresh unless a seed is given.
 """
 
 import argparse
@@ -26,7 +26,7 @@ import pureerm as p
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from benchmarks import peers
-from benchmarks.timing import Data, duration, run, side_by_side
+from benchmarks.timing import Data, duration, peak_memory, run, side_by_side
 
 COMMAND = Path(sysconfig.get_path("scripts"), "pureerm")
 EXERCISE = Path(__file__).parents[2] / "exercises" / "03_least_squares"
@@ -148,7 +148,7 @@ def commands(data, folder):
         ours, bare = partial(run, COMMAND, name, *arguments), partial(run, sys.executable, "-c", "")
         cost(f"`pureerm {name}`", ours, "starting Python", bare)
     files = [shutil.copy(EXERCISE / "solution.py", folder / f"student{n}.py") for n in range(100)]
-    grade = partial(run, COMMAND, "grade", EXERCISE)
+    grade = partial(run, COMMAND, "grade", "--json", EXERCISE)
     many, few = partial(grade, *files), partial(grade, *files[:10])
     cost("`pureerm grade`, 100 submissions", many, "10 submissions", few, 15, rounds=1)
 
@@ -156,11 +156,11 @@ def commands(data, folder):
 def large_file(data, folder):
     heading("whole process", "pureerm", "against", "its time", "our cost", "at most")
     small, large = (data.file(folder / f"{N}.csv", N, 10) for N in (100_000, 1_000_000))
-    peaks = []
     fit = partial(run, COMMAND, "fit")
     work = "`pureerm fit`, 1,000,000 × 10"
-    cost(work, lambda: peaks.append(fit(large)), "100,000 rows", partial(fit, small), 12)
-    print(f"\nPeak memory at 1,000,000 rows: {max(peaks):.0f} MB (target: under 200).")
+    cost(work, partial(fit, large), "100,000 rows", partial(fit, small), 12)
+    peak = peak_memory(COMMAND, "fit", large)
+    print(f"\nPeak memory at 1,000,000 rows: {peak:.0f} MB (target: under 200).")
 
 
 def growth(data, folder):

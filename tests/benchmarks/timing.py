@@ -1,8 +1,8 @@
 """Timing two things side by side, and the data to time them on."""
 
 import gc
-import os
 import subprocess
+import sys
 import time
 from random import Random
 
@@ -22,13 +22,17 @@ def side_by_side(*jobs, rounds=5, seconds=6):
 
 
 def run(*command):
-    """Run a whole process, and return its peak memory in MB."""
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return usage.ru_maxrss / 1024
+    subprocess.run(list(map(str, command)), capture_output=True, check=True)
+
+
+def peak_memory(*command):
+    """In MB, on Linux. A small process starts it, since a child's peak counts its parent's size."""
+    script = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(subprocess.check_output([sys.executable, "-c", script, *map(str, command)])) / 1024
 
 
 class Data(Random):
