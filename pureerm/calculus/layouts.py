@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import cache, partial
 from typing import Any, Literal
 
-from pureerm.calculus.differences import Estimate, Function, estimate_derivative
+from pureerm.calculus.differences import Function
+from pureerm.calculus.extrapolation import Estimate, estimate_derivative
 from pureerm.errors import InputError, ShapeError
 from pureerm.linalg.matrix import Matrix, as_operand, identity
 from pureerm.linalg.scalars import Scalar, as_count, as_scalar

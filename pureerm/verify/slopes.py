@@ -1,6 +1,6 @@
 """Is a claimed slope right? Before saying no, measure how noisy the function really is.
 
-Extrapolation (calculus/differences.py) assumes that f is good to its last digit. One that
+Extrapolation (calculus/extrapolation.py) assumes that f is good to its last digit. One that
 computes in float32, or cancels large terms, is not. So here a polynomial is fitted through
 windows of points, and what it cannot fit gives the error, whether that is noise, curve or kink.
 """
@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from pureerm.calculus.differences import estimate_derivative
+from pureerm.calculus.extrapolation import estimate_derivative
 from pureerm.errors import NoAnswerError
 from pureerm.linalg.vector import dot
 

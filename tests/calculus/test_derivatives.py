@@ -19,7 +19,8 @@ from pureerm import (
     jacobian,
     partial_derivative,
 )
-from pureerm.calculus.differences import central_difference, estimate_derivative, second_difference
+from pureerm.calculus.differences import central_difference, second_difference
+from pureerm.calculus.extrapolation import estimate_derivative
 
 
 def test_differences_by_hand():
