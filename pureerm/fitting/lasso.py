@@ -14,7 +14,7 @@ from pureerm.fitting.columns import Examples, exact_examples, gives_fractions
 from pureerm.fitting.descent import Problem, descend
 from pureerm.fitting.equations import Equations
 from pureerm.fitting.least_squares import checked
-from pureerm.fitting.plan import Plan, as_plan
+from pureerm.fitting.plan import Plan, as_lambdas, as_plan
 from pureerm.fitting.precise import Precise
 from pureerm.fitting.rates import Curvature
 from pureerm.fitting.scaling import AS_GIVEN, Standardised, scale_of
@@ -22,7 +22,7 @@ from pureerm.fitting.statistics import LeastSquaresFit
 from pureerm.fitting.sums import sums_of
 from pureerm.fitting.tracking import Tracker, saturated
 from pureerm.linalg import Matrix, MatrixLike, Scalar, Vector, VectorLike, zeros
-from pureerm.linalg.scalars import as_items, to_float
+from pureerm.linalg.scalars import to_float
 
 _MOST_SWEEPS = 20  # on correlated columns it crawls, and the finish is the quicker way
 _PROVED = "finished exactly, with the optimality conditions checked"
@@ -94,7 +94,7 @@ def lasso_path(
     problem = _Lasso(exact_examples(X, y, degree=degree), intercept)
     if lams is None:
         lams = problem.default_lambdas()
-    lams = [as_lambda(lam, f"lams[{i}]") for i, lam in enumerate(as_items(lams, "lams"))]
+    lams = as_lambdas(lams)
     fits, start = {}, list[Fraction]()
     for i in sorted(range(len(lams)), key=lams.__getitem__, reverse=True):
         fits[i] = problem.fit(lams[i], start, Tracker("active-set search"))

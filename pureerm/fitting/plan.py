@@ -4,8 +4,10 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from pureerm.erm.regularizers import as_lambda
 from pureerm.errors import InputError
-from pureerm.linalg import Scalar, as_count
+from pureerm.linalg import Scalar, VectorLike, as_count
+from pureerm.linalg.scalars import as_items
 from pureerm.solvers.descent import as_rate
 
 _STOCHASTIC = ("sgd", "minibatch")
@@ -76,3 +78,8 @@ def as_plan(
         as_count(seed, "seed", least=0),
         progress,
     )
+
+
+def as_lambdas(lams: VectorLike) -> list[Scalar]:
+    """The values of λ for a path or a choice."""
+    return [as_lambda(lam, f"lams[{i}]") for i, lam in enumerate(as_items(lams, "lams"))]

@@ -27,6 +27,7 @@ from pureerm.fitting.columns import (
 from pureerm.fitting.equations import Equations
 from pureerm.fitting.held_out import Targets, Validation, summarise, validate_each
 from pureerm.fitting.least_squares import closed_form, ridge
+from pureerm.fitting.plan import as_lambdas
 from pureerm.fitting.statistics import LeastSquaresFit
 from pureerm.fitting.sums import ExactSums, sums_of
 from pureerm.linalg import MatrixLike, Scalar, VectorLike
@@ -57,7 +58,7 @@ def ridge_path(
     >>> [fit.weights[0] for fit in ridge_path([1, 2, 3], [2, 3, 5], [0, 1, 4])]
     [1.5, 1.0, 0.5]
     """
-    lams = _as_lambdas(lams)
+    lams = as_lambdas(lams)
     equations = _equations(_examples(X, y, intercept, degree, sample_weights), intercept)
     return tuple(closed_form(equations, lam) for lam in lams)
 
@@ -97,7 +98,7 @@ def choose_lambda(
     standardise: bool = False,
 ) -> Choice:
     """The λ that cross-validates best, all on the same folds. A tie goes to the larger."""
-    lams = _as_lambdas(lams)
+    lams = as_lambdas(lams)
     split = _split(fit, as_features(X, degree=degree), y, folds, seed, intercept, standardise)
     scores = {lam: split.validate(lam) for lam in lams}
     best = min(scores, key=lambda lam: (scores[lam].loss, -lam))
@@ -216,7 +217,3 @@ def _as_targets(y: VectorLike) -> Targets:
     """Numbers, checked once for all folds; or labels, if all are text."""
     items = y if isinstance(y, Column) else as_items(y, "y")
     return items if all(isinstance(label, str) for label in items) else as_column(items, "y")
-
-
-def _as_lambdas(lams: VectorLike) -> list[Scalar]:
-    return [as_lambda(lam, f"lams[{i}]") for i, lam in enumerate(as_items(lams, "lams"))]

@@ -37,10 +37,8 @@ def until_converged(
 
     def is_flat(w: Vector) -> bool:
         g = J.gradient(w)
-        if not limits:  # 0 may be the minimum, so the start counts too
-            sizes = [max(math.fabs(a), math.fabs(b)) for a, b in zip(g, J.gradient(0 * w))]
-            rounding = 1e-13 * max(sizes)
-            limits.extend(max(tolerance * size, rounding) for size in sizes)
+        if not limits:
+            limits.extend(_negligible(g, J.gradient(0 * w), tolerance))
         return all(-limit <= g_d <= limit for g_d, limit in zip(g, limits))
 
     return follow(iterates, J.value, is_flat, as_count(max_steps, "max_steps"))
@@ -77,3 +75,10 @@ def follow(
     rose = bool(history) and history[-1] > history[0]
     remedy = "Lower the rate" if rose else "Allow more steps, change the rate or scale the features"
     raise ConvergenceError(f"not converged after {max(len(history) - 1, 0)} steps. {remedy}.")
+
+
+def _negligible(at_start: Vector, at_zero: Vector, tolerance: float) -> list[float]:
+    """The slope that counts as flat, by entry. 0 may be the minimum, so the start counts too."""
+    sizes = [max(math.fabs(a), math.fabs(b)) for a, b in zip(at_start, at_zero)]
+    rounding = 1e-13 * max(sizes)
+    return [max(tolerance * size, rounding) for size in sizes]

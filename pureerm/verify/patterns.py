@@ -26,9 +26,6 @@ class Pair(NamedTuple):
         return [i for i, (a, e) in entries if not abs(a - e) <= allowed]
 
 
-Pattern = Callable[[Sequence[Pair]], str | None]
-
-
 def find_pattern(pairs: Sequence[Pair]) -> str | None:
     """The first pattern that explains every pair, in words."""
     if all(p.matches(p.expected) for p in pairs):
